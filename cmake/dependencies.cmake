@@ -7,6 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 
 # libbacktrace comes with GCC, in a folder that Clang does not search for headers.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a

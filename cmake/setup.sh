@@ -3,7 +3,8 @@
 
 WICK_PACKAGES=(
   g++ cmake ninja-build
-  libfmt-dev libboost-context-dev libcli11-dev nlohmann-json3-dev libcsv-dev zlib1g-dev catch2
+  libfmt-dev libboost-context-dev libcli11-dev nlohmann-json3-dev libcsv-dev zlib1g-dev
+  libpcre2-dev catch2
 )
 WICK_BOOK_PACKAGES=(libjs-katex fonts-katex)
 assume_yes=false

@@ -1,10 +1,16 @@
 wick_add_folder(data USES tensor SOURCES
   batches.cpp
+  bpe.cpp
+  bpe_file.cpp
+  bpe_train.cpp
+  bpe_words.cpp
   csv.cpp
   dataset.cpp
   images.cpp
   labelled_texts.cpp
   sources.cpp
   text.cpp
+  tokenizer.cpp
   vocabulary.cpp)
-target_link_libraries(wick_data PRIVATE ZLIB::ZLIB "${CSV_LIBRARY}")
+target_link_libraries(wick_data
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB "${CSV_LIBRARY}" "${PCRE2_LIBRARY}")

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <climits>
 #include <clocale>
@@ -41,6 +42,21 @@ class Utf8Scope {
  private:
   locale_t previous_;
 };
+
+/// The length of the character at the front of `bytes`, or 0 if no valid one is there.
+size_t leading_character(std::string_view bytes) {
+  constexpr wchar_t kLastCharacter = 0x10FFFF;
+  if (is_ascii(bytes.front())) return 1;
+  const Utf8Scope utf8;
+  wchar_t character = 0;
+  std::mbstate_t state{};
+  const size_t length = std::mbrtowc(&character, bytes.data(), bytes.size(), &state);
+  return length <= bytes.size() && character <= kLastCharacter ? length : 0;
+}
+
+bool is_control(std::string_view character) {
+  return character < " " || (character >= "\x7F" && character < "\u00A0");
+}
 
 /// From one encoding to another.
 class Converter {
@@ -88,6 +104,45 @@ std::string read_text(const Path& path, const std::string& encoding) {
         path.string(), encoding);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;
+}
+
+void check_utf8(std::string_view text) {
+  for (size_t at = 0; at < text.size();) {
+    const size_t length = is_ascii(text[at]) ? 1 : leading_character(text.substr(at));
+    if (length == 0)
+      fail("the text is not valid UTF-8 at byte {}: {}", at + 1, escaped(text.substr(at, 20)));
+    at += length;
+  }
+}
+
+std::string valid_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const size_t length = leading_character(bytes);
+    text += length > 0 ? bytes.substr(0, length) : "\uFFFD";
+    bytes.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return text;
+}
+
+std::string escaped(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const std::string_view character = bytes.substr(0, leading_character(bytes));
+    const bool visible = !character.empty() && !is_control(character);
+    text += visible ? character : fmt::format("\\x{:02X}", static_cast<uint8_t>(bytes.front()));
+    bytes.remove_prefix(visible ? character.size() : 1);
+  }
+  return text;
+}
+
+// A character of n bytes, for n from 2 to 4, starts with n one-bits. The others have only one.
+size_t whole_characters(std::string_view bytes) {
+  for (int back = 1; back <= 3 && back <= std::ssize(bytes); ++back) {
+    const int ones = std::countl_one(static_cast<uint8_t>(bytes[bytes.size() - back]));
+    if (ones != 1) return ones > back && ones <= 4 ? bytes.size() - back : bytes.size();
+  }
+  return bytes.size();
 }
 
 std::string lowercase(std::string_view text) {

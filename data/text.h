@@ -12,6 +12,19 @@ namespace wick::data {
 /// that `iconv -l` lists. Bytes that are not valid in it are an error.
 std::string read_text(const Path& path, const std::string& encoding = "UTF-8");
 
+/// Throws unless `text` is valid UTF-8, and names the first byte that is not.
+void check_utf8(std::string_view text);
+
+/// Any bytes as text to display: each one that is not part of a whole character becomes U+FFFD.
+std::string valid_utf8(std::string_view bytes);
+
+/// Any bytes as text to inspect: those, and the bytes of control characters, become \xNN.
+std::string escaped(std::string_view bytes);
+
+/// The length of the longest start of `bytes` that does not end inside a character. Text that
+/// arrives bit by bit can be printed up to there, while the rest waits for more.
+size_t whole_characters(std::string_view bytes);
+
 /// Lower case in every alphabet that has one.
 std::string lowercase(std::string_view text);
 

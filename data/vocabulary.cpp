@@ -68,32 +68,50 @@ Vocabulary Vocabulary::build(const std::vector<std::string>& texts, int64_t size
   return Vocabulary(std::move(words));
 }
 
-Vocabulary Vocabulary::load(const Path& path) {
-  const std::string content = read_text(path);
+Vocabulary Vocabulary::load(const Path& file) {
+  const std::string content = read_text(file);
   std::vector<std::string> words;
   for (std::string_view rest = trim(content); !rest.empty();)
     words.emplace_back(trim(take_line(rest)));
   check(!words.empty() && words.front() == kUnknown,
-        "{} is no vocabulary: its first line must be {}", path.string(), kUnknown);
+        "{} is no vocabulary: its first line must be {}", file.string(), kUnknown);
   Vocabulary vocabulary(std::move(words));
   for (int64_t id = 0; id < vocabulary.size(); ++id) {
     const std::string& word = vocabulary.word(id);
     check(!word.empty() && vocabulary.id(word) == id,
-          "{}, line {}: the word is empty or was there before", path.string(), id + 1);
+          "{}, line {}: the word is empty or was there before", file.string(), id + 1);
   }
   return vocabulary;
 }
 
-void Vocabulary::save(const Path& path) const {
+void Vocabulary::save(const Path& file) const {
   std::string content;
   for (const std::string& word : words_) content += word + '\n';
-  write_file(path, content);
+  write_file(file, content);
 }
 
 int64_t Vocabulary::id(const std::string& word) const {
   const auto found = ids_.find(word);
   return found == ids_.end() ? 0 : found->second;
 }
+
+Ids Vocabulary::encode(std::string_view text) const {
+  check_utf8(text);
+  Ids ids;
+  for (const std::string& word : basic_english(text)) ids.push_back(id(word));
+  return ids;
+}
+
+std::string Vocabulary::decode(const Ids& ids) const {
+  std::string text;
+  for (const int64_t id : ids) {
+    check_id(id);
+    text += (text.empty() ? "" : " ") + words_[id];
+  }
+  return text;
+}
+
+std::string Vocabulary::piece(int64_t id) const { return escaped(decode({id})); }
 
 Sequences Vocabulary::encode(const std::vector<std::string>& texts, int64_t max_length) const {
   check(max_length > 0, "encode: the longest length must be positive, not {}", max_length);

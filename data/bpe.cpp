@@ -1,0 +1,76 @@
+// Encoding and decoding. Training is in bpe_train.cpp, and the file format in bpe_file.cpp.
+#include "data/bpe.h"
+
+#include <queue>
+
+#include "data/bpe_words.h"
+#include "data/text.h"
+
+namespace wick::data {
+
+Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
+    : merges_(std::move(merges)), lowercase_(lowercase) {
+  for (int byte = 0; byte < kBytes; ++byte) pieces_.emplace_back(1, static_cast<char>(byte));
+  for (const Pair& pair : merges_) {
+    merged_id_[pair] = std::ssize(pieces_);
+    pieces_.push_back(pieces_[pair.left] + pieces_[pair.right]);
+  }
+  // Most words of a text are one piece, and looking those up is far quicker than merging them.
+  for (const std::string& word : pieces_) {
+    if (const Ids ids = merge_word(word); ids.size() == 1) whole_words_[word] = ids[0];
+  }
+}
+
+Ids Bpe::encode(std::string_view text) const {
+  const std::string normal = normalise(text, lowercase_);
+  Ids ids;
+  for (const std::string_view word : split_words(normal)) {
+    if (const auto whole = whole_words_.find(std::string(word)); whole != whole_words_.end()) {
+      ids.push_back(whole->second);
+    } else {
+      for (const int64_t id : merge_word(word)) ids.push_back(id);
+    }
+  }
+  return ids;
+}
+
+// Replays training on one word: the earliest merge that fits goes first, from left to right.
+Ids Bpe::merge_word(std::string_view word) const {
+  Chain chain;
+  chain.append(word);
+
+  using Offer = std::tuple<int64_t, int64_t, Pair>;  // the new id, the place, and what is there
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;  // the lowest on top
+  const auto offer = [&](int64_t at) {
+    const std::optional<Pair> pair = chain.pair(at);
+    const auto merge = pair ? merged_id_.find(*pair) : merged_id_.end();
+    if (merge != merged_id_.end()) offers.emplace(merge->second, at, merge->first);
+  };
+  for (int64_t at = 0; at < chain.places(); ++at) offer(at);
+
+  while (!offers.empty()) {
+    const auto [id, at, pair] = offers.top();
+    offers.pop();
+    if (chain.pair(at) != pair) continue;  // an earlier merge took one of the two
+    chain.join(at, id);
+    offer(chain.previous(at));
+    offer(at);
+  }
+
+  Ids ids;
+  for (int64_t at = 0; at != Chain::kNone; at = chain.next(at)) ids.push_back(chain.id(at));
+  return ids;
+}
+
+std::string Bpe::decode(const Ids& ids) const {
+  std::string bytes;
+  for (const int64_t id : ids) {
+    check_id(id);
+    bytes += pieces_[id];
+  }
+  return bytes;
+}
+
+std::string Bpe::piece(int64_t id) const { return escaped(decode({id})); }
+
+}  // namespace wick::data
