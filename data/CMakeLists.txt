@@ -4,6 +4,7 @@ wick_add_folder(data USES tensor SOURCES
   bpe_file.cpp
   bpe_train.cpp
   bpe_words.cpp
+  class_folders.cpp
   csv.cpp
   dataset.cpp
   images.cpp

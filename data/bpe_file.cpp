@@ -30,31 +30,48 @@ bool is_set(const Json& file, const char* key) {
   return file.contains(key) && !file[key].is_null();
 }
 
-/// Refuses a file with a setting that would change the ids or their text, and that wick lacks.
+/// Throws unless the setting at `path` has one of these values. One that is absent counts as null.
+void allow(const Json& file, const std::string& path, std::initializer_list<Json> values) {
+  const Json::json_pointer pointer('/' + path);
+  const Json absent;
+  const Json& value = file.contains(pointer) ? file.at(pointer) : absent;
+  if (std::ranges::count(values, value) > 0) return;
+  fail("{} is {:.60}, and wick only implements {}", path,
+       value.is_primitive() ? value.dump() : "set", values.begin()->dump());
+}
+
+/// Version 1.0 of the format has a name for GPT-2's way to split, and 2.0 spells it out.
+void check_splitting(const Json& file) {
+  allow(file, "version", {"1.0", "2.0"});
+  if (file.at("version") == "1.0") {
+    allow(file, "pre_tokenizer/type", {"ByteLevel"});
+    allow(file, "pre_tokenizer/add_prefix_space", {false});
+    allow(file, "pre_tokenizer/use_regex", {true, nullptr});
+    return;
+  }
+  allow(file, "model/byte_level", {true});
+  allow(file, "pre_tokenizer/type", {"Split"});
+  allow(file, "pre_tokenizer/behavior", {"Isolated", nullptr});
+  allow(file, "pre_tokenizer/invert", {false, nullptr});
+  allow(file, "pre_tokenizer/pattern/Regex/pattern",
+        {R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)"});
+}
+
+/// Refuses whatever would change the ids or their text, and wick lacks.
 void check_settings(const Json& file) {
-  const auto allow = [&](const char* setting, std::initializer_list<Json> allowed) {
-    const Json::json_pointer path(setting);
-    const Json absent;
-    const Json& value = file.contains(path) ? file.at(path) : absent;
-    if (std::ranges::count(allowed, value) > 0) return;
-    fail("{} is {:.60}, and wick only implements {}", setting + 1,
-         value.is_primitive() ? value.dump() : "set", allowed.begin()->dump());
-  };
-  allow("/model/type", {"BPE"});
-  allow("/model/dropout", {nullptr, 0});
-  allow("/model/continuing_subword_prefix", {nullptr, ""});
-  allow("/model/end_of_word_suffix", {nullptr, ""});
-  allow("/model/byte_fallback", {false, nullptr});
-  allow("/model/ignore_merges", {false, nullptr});
-  allow("/added_tokens", {Json::array(), nullptr});
-  allow("/truncation", {nullptr});
-  allow("/padding", {nullptr});
-  allow("/pre_tokenizer/type", {"ByteLevel"});
-  allow("/pre_tokenizer/add_prefix_space", {false});
-  allow("/pre_tokenizer/use_regex", {true, nullptr});
-  allow("/decoder/type", {"ByteLevel"});
-  if (is_set(file, "normalizer")) allow("/normalizer/type", {"Lowercase"});
-  if (is_set(file, "post_processor")) allow("/post_processor/type", {"ByteLevel"});
+  allow(file, "model/type", {"BPE"});
+  allow(file, "model/dropout", {nullptr, 0});
+  allow(file, "model/continuing_subword_prefix", {nullptr, ""});
+  allow(file, "model/end_of_word_suffix", {nullptr, ""});
+  allow(file, "model/byte_fallback", {false, nullptr});
+  allow(file, "model/ignore_merges", {false, nullptr});
+  allow(file, "added_tokens", {Json::array(), nullptr});
+  allow(file, "decoder/type", {"ByteLevel"});
+  for (const char* step : {"piece_normalizer", "truncation", "padding"})
+    allow(file, step, {nullptr});
+  if (is_set(file, "normalizer")) allow(file, "normalizer/type", {"Lowercase"});
+  if (is_set(file, "post_processor")) allow(file, "post_processor/type", {"ByteLevel"});
+  check_splitting(file);
 }
 
 /// A merge is written "a b", or ["a", "b"].

@@ -6,6 +6,7 @@
 #include <optional>
 #include <variant>
 
+#include "data/class_folders.h"
 #include "data/csv.h"
 #include "data/text.h"
 #include "tensor/create.h"
@@ -186,6 +187,31 @@ void check_classes_differ(const Names& classes) {
   }
 }
 
+LabelledTexts load_table(const Path& file, const TextOptions& options) {
+  const std::string content = read_text(file, options.encoding);
+  try {
+    LabelledTexts table = read_table(content, options);
+    check(!std::ranges::all_of(table.texts, &std::string::empty),
+          "every text is empty: is --text-column right?");
+    check_classes_differ(table.classes());
+    return table;
+  } catch (const Error& error) {
+    fail("{}: {}", file.string(), error.what());
+  }
+}
+
+LabelledTexts load_class_folders(const Path& folder, const std::string& encoding) {
+  LabelledTexts examples;
+  for (const auto& [file, label] : list_class_folders(folder)) {
+    examples.texts.push_back(read_text(file, encoding));
+    examples.labels.push_back(label);
+  }
+  check(!std::ranges::all_of(examples.texts, &std::string::empty), "every text in {} is empty",
+        folder.string());
+  check_classes_differ(examples.classes());
+  return examples;
+}
+
 }  // namespace
 
 std::vector<std::string> LabelledTexts::classes() const {
@@ -220,22 +246,14 @@ Tensor LabelledTexts::label_ids(const std::vector<std::string>& classes) const {
 }
 
 LabelledTexts load_texts(const Path& path, Part part, const TextOptions& options) {
-  const auto is_table = [](std::string_view name) {
-    if (name.ends_with(".gz")) name.remove_suffix(3);
-    return name.ends_with(".csv") || name.ends_with(".tsv");
-  };
-  const Path file =
-      std::filesystem::is_directory(path) ? find_file(path, part, "CSV file", is_table) : path;
-  const std::string content = read_text(file, options.encoding);
-  try {
-    LabelledTexts table = read_table(content, options);
-    check(!std::ranges::all_of(table.texts, &std::string::empty),
-          "every text is empty: is --text-column right?");
-    check_classes_differ(table.classes());
-    return table;
-  } catch (const Error& error) {
-    fail("{}: {}", file.string(), error.what());
-  }
+  if (!std::filesystem::is_directory(path)) return load_table(path, options);
+  const Path folder = find_part(path, part);
+  return has_table(folder) ? load_table(find_file(folder, part, "CSV file", is_table), options)
+                           : load_class_folders(folder, options.encoding);
+}
+
+bool holds_labelled_texts(const Path& path) {
+  return std::filesystem::is_directory(path) || is_table(lowercase(path.filename().string()));
 }
 
 }  // namespace wick::data

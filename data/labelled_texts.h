@@ -29,7 +29,12 @@ struct TextOptions {
 };
 
 /// Reads a CSV file, or the one for `part` in a folder. The separator is a comma, a semicolon, a
-/// tab or a bar. Lines above the header and empty rows are skipped.
+/// tab or a bar. Lines above the header and empty rows are skipped. A folder without such a file
+/// has a subfolder for each class, with one text file for each example.
 LabelledTexts load_texts(const Path& path, Part part, const TextOptions& options = {});
+
+/// Whether `path` is for `load_texts`: a folder, or a .csv or .tsv file, gzipped or not. Any other
+/// file is plain text.
+bool holds_labelled_texts(const Path& path);
 
 }  // namespace wick::data

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
-#include <optional>
-#include <vector>
 
 #include "data/text.h"
 #include "kernels/runtime/error.h"
@@ -35,32 +34,61 @@ std::optional<Part> part_named_in(const std::string& name) {
   return {};
 }
 
+bool is_clutter(const Path& path) {
+  const std::string name = lowercase(path.filename().string());
+  const bool is_packed_copy =
+      name.ends_with(".gz") && fs::is_regular_file(path.parent_path() / path.stem());
+  return is_packed_copy || name.starts_with('.') || name.ends_with('~') || name == "__macosx" ||
+         name == "thumbs.db" || name == "desktop.ini" || name.ends_with(":zone.identifier");
+}
+
 }  // namespace
+
+std::string to_string(Part part) { return part == Part::train ? "train" : "test"; }
+
+Path download_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache != '\0') return Path(cache) / "wick";
+  const char* home = std::getenv("HOME");
+  if (home == nullptr) fail("there is no folder for downloads: set HOME or XDG_CACHE_HOME");
+  return Path(home) / ".cache/wick";
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  std::error_code error;
+  std::vector<Path> entries(fs::directory_iterator(folder, error), fs::directory_iterator{});
+  check(!error, "cannot open {}: {}", folder.string(), error.message());
+  std::erase_if(entries, is_clutter);
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+std::optional<Part> part_of_folder(const Path& folder) {
+  const std::string name = lowercase(folder.filename().string());
+  if (name == "train" || name == "training") return Part::train;
+  if (name == "test" || name == "testing") return Part::test;
+  return {};
+}
 
 Path find_file(const Path& folder, Part part, std::string_view what,
                const std::function<bool(std::string_view)>& fits) {
   check(fs::is_directory(folder), "there is no folder {}", folder.string());
-  const char* part_name = part == Part::train ? "train" : "test";
+  const std::string part_name = to_string(part);
   std::vector<Path> named;
   std::vector<Path> unnamed;
   bool has_parts = false;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = lowercase(entry.path().filename().string());
-    if (entry.is_directory() && name == part_name) return find_file(entry.path(), part, what, fits);
-    // Hidden files include the "._" twins that macOS adds. Of x and x.gz, one is enough.
-    const bool is_packed_copy =
-        name.ends_with(".gz") && fs::is_regular_file(folder / entry.path().stem());
-    if (!entry.is_regular_file() || name.starts_with('.') || is_packed_copy || !fits(name))
-      continue;
-    const std::optional<Part> its_part = part_named_in(entry.path().filename());
+  for (const Path& entry : list_folder(folder)) {
+    if (fs::is_directory(entry) && part_of_folder(entry) == part)
+      return find_file(entry, part, what, fits);
+    if (!fs::is_regular_file(entry) || !fits(lowercase(entry.filename().string()))) continue;
+    const std::optional<Part> its_part = part_named_in(entry.filename());
     has_parts |= its_part.has_value();
-    if (its_part == part) named.push_back(entry.path());
-    if (!its_part) unnamed.push_back(entry.path());
+    if (its_part == part) named.push_back(entry);
+    if (!its_part) unnamed.push_back(entry);
   }
 
-  std::vector<Path>& found = has_parts ? named : unnamed;
+  const std::vector<Path>& found = has_parts ? named : unnamed;
   check(!found.empty(), "{} has no {} for the part '{}'", folder.string(), what, part_name);
-  std::ranges::sort(found);
   check(found.size() == 1, "{} has more than one {} for the part '{}': {} and {}", folder.string(),
         what, part_name, found.front().filename().string(), found.back().filename().string());
   return found.front();
@@ -82,7 +110,7 @@ int64_t Reader::read(void* to, int64_t bytes) {
 }
 
 std::string Reader::read_all(int64_t limit) {
-  constexpr int64_t kPiece = 1 << 20;
+  constexpr int64_t kPiece = 1 << 16;
   const auto check_size = [&](uintmax_t bytes) {
     check(bytes <= static_cast<uintmax_t>(limit), "{} holds more than the limit of {} MiB",
           path_.string(), limit >> 20);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tensor/files.h"
 
@@ -12,6 +14,18 @@ struct gzFile_s;
 namespace wick::data {
 
 enum class Part { train, test };
+
+std::string to_string(Part part);
+
+/// Where `./run download NAME` puts its folder NAME: wick/ in $XDG_CACHE_HOME, or else in ~/.cache.
+Path download_folder();
+
+/// What is in `folder`, sorted by name. Left out are hidden files, those that systems and editors
+/// add on their own, and x.gz beside x.
+std::vector<Path> list_folder(const Path& folder);
+
+/// The part that a folder is named for: "train" or "training", "test" or "testing".
+std::optional<Part> part_of_folder(const Path& folder);
 
 /// The one file in `folder` for `part` whose lower-cased name passes `fits`. A part is a subfolder
 /// "train" or "test", or is in the names: "train", and "test" or "t10k". A lone file whose name

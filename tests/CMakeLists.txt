@@ -13,6 +13,8 @@ add_executable(wick_tests
   autograd/reference.cpp
   autograd/special_values_test.cpp
   book/book_test.cpp
+  data/bpe_test.cpp
+  data/class_folders_test.cpp
   data/dataset_test.cpp
   data/images_test.cpp
   data/texts_test.cpp
@@ -31,6 +33,7 @@ add_executable(wick_tests
   tensor/safetensors_test.cpp
   tensor/tensor_test.cpp
   tools/debugger_test.cpp
+  tools/download_test.cpp
   tools/wick_test.cpp
   workflows/workflows_test.cpp)
 wick_add_kernels(wick_tests kernels/own_kernels.cu)

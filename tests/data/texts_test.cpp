@@ -1,4 +1,5 @@
 #include "data/labelled_texts.h"
+#include "data/text.h"
 #include "data/vocabulary.h"
 #include "tests/support.h"
 
@@ -34,6 +35,10 @@ TEST_CASE("a table gives the same rows however it was saved", "[data]") {
 TEST_CASE("texts may span lines, be empty, and have another encoding or column", "[data]") {
   CHECK(read("text,label\n\"a\n\nb\u0085c\",x\n,y\n").texts == Strings{"a\n\nb\u0085c", ""});
   CHECK(read("text,label\n\xBA\xC3,1\n", {.encoding = "GBK"}).texts == Strings{"好"});
+  const LabelledTexts reviews =
+      read("label,review\r\n1,\xBA\xC3\xA3\xAC\x81\x7C\r\n0,\xB2\xEE\r\n", {.encoding = "GBK"});
+  CHECK(reviews.texts == Strings{"好，亅", "差"});  // the last byte of 亅 is that of a bar
+  CHECK(reviews.labels == Strings{"1", "0"});
   CHECK(read("stars,Title,text\n5,a,b\n", {"title", "Stars"}).texts == Strings{"a"});
   CHECK(read("stars,words\n5,a\n", {.label_column = "stars"}).texts == Strings{"a"});
 }
@@ -96,10 +101,37 @@ TEST_CASE("a vocabulary keeps the commonest words, and survives a file", "[data]
   const test::Scratch scratch;
   Vocabulary::build({"b a c c <unk> <unk>", "C d b a"}, 4).save(scratch / "vocab.txt");
   CHECK(read_file(scratch / "vocab.txt", 100) == "<unk>\nc\na\nb\n");
-  const Sequences ids = Vocabulary::load(scratch / "vocab.txt").encode({"a d c b", "", "B"}, 3);
+  const Vocabulary vocabulary = Vocabulary::load(scratch / "vocab.txt");
+  const Sequences ids = vocabulary.encode_all({"a d c", "", "B"});
   CHECK(ids.values().to_vector<int>() == std::vector{2, 0, 1, 3});
   CHECK(ids.lengths() == std::vector<int64_t>{3, 0, 1});
   CHECK_FAILS(Vocabulary::load(scratch.file("twice", "<unk>\na\na\n")), "line 3");
+  CHECK(vocabulary.decode(vocabulary.encode("A\n d;c")) == "a <unk> c");
+  CHECK(vocabulary.piece(3) == "b");
+  CHECK_FAILS(vocabulary.decode({4}), "no token 4");
+  CHECK_FAILS(vocabulary.encode("caf\xE9"), "not valid UTF-8 at byte 4");
+}
+
+TEST_CASE("any bytes can be shown", "[data]") {
+  CHECK(valid_utf8("é好🙂\n") == "é好🙂\n");
+  CHECK(valid_utf8("\xE5\xA5!\xFF") == "\uFFFD\uFFFD!\uFFFD");
+  CHECK(escaped("é\xE5 \n\x7F\u0085好") == R"(é\xE5 \x0A\x7F\xC2\x85好)");
+  // Too long a spelling, half of a UTF-16 pair, and two beyond the last character.
+  for (const char* bytes :
+       {"\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xF8\x88\x80\x80\x80"}) {
+    CHECK_FAILS(check_utf8(bytes), "at byte 1");
+    CHECK_NOTHROW(check_utf8(valid_utf8(bytes)));
+  }
+}
+
+TEST_CASE("text that arrives byte by byte is released by whole characters", "[data]") {
+  const std::string text = "aé好🙂";
+  std::vector<size_t> lengths;
+  for (size_t bytes = 0; bytes <= text.size(); ++bytes)
+    lengths.push_back(whole_characters(text.substr(0, bytes)));
+  CHECK(lengths == std::vector<size_t>{0, 1, 1, 3, 3, 3, 6, 6, 6, 6, 10});
+  CHECK(whole_characters("a\xFF") == 2);  // no later byte could make a character of these
+  CHECK(whole_characters("\x80\x80\x80\x80") == 4);
 }
 
 }  // namespace

@@ -1,0 +1,114 @@
+// Runs a copy of `./run download`, with a stand-in for curl that needs no network.
+#include <sys/wait.h>
+
+#include "data/labelled_texts.h"
+#include "tests/support.h"
+
+namespace wick::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Checkout : public Scratch {
+ public:
+  Checkout() {
+    for (const char* name : {"run", "cmake/setup.sh", "tools/download.sh"})
+      script(name, read_file(source_root() / name, 1 << 20));
+    file("aclImdb/train/pos/0_9.txt", "good");
+    file("aclImdb/test/neg/0_1.txt", "bad");
+    REQUIRE(shell("tar -czf served aclImdb") == 0);
+    curl_then("true");
+  }
+
+  /// Has curl deliver the file `served`, and then run a command.
+  void curl_then(const std::string& command) const {
+    script("bin/curl",
+           "#!/bin/sh\nwhile [ \"$1\" != --output ]; do shift; done\ncp served \"$2\"\n" + command);
+  }
+
+  /// Puts the checksum of `served` into the copy of the script.
+  void trust_served() const {
+    REQUIRE(shell(R"sh(sed -i -E "s/[0-9a-f]{64}/$(sha256sum served | cut -c 1-64)/" tools/*)sh") ==
+            0);
+  }
+
+  int download(const std::string& name) const {
+    return shell(R"(PATH="$PWD/bin:$PATH" XDG_CACHE_HOME="$PWD/my cache" ./run download )" + name);
+  }
+
+  std::string output(const std::string& stream) const { return read_file(*this / stream, 1 << 20); }
+  bool said(const std::string& part) const {
+    return output("stderr").find(part) != std::string::npos;
+  }
+  Path imdb() const { return *this / "my cache/wick/imdb"; }
+  Path partial() const { return *this / "my cache/wick/.imdb.partial"; }
+
+ private:
+  void script(const std::string& name, const std::string& content) const {
+    fs::permissions(file(name, content), fs::perms::owner_all);
+  }
+
+  int shell(const std::string& command) const {
+    return WEXITSTATUS(std::system(
+        fmt::format("cd '{}' && exec >stdout 2>stderr && {}", path().string(), command).c_str()));
+  }
+};
+
+TEST_CASE("a download is unpacked, credited, and not fetched twice", "[tools][download]") {
+  const Checkout checkout;
+  checkout.trust_served();
+  REQUIRE(checkout.download("imdb --yes") == 0);
+  CHECK(checkout.output("stdout") == checkout.imdb().string() + '\n');
+  CHECK(checkout.said("Maas"));
+  CHECK(fs::is_directory(checkout.imdb() / "train"));
+  CHECK(data::load_texts(checkout.imdb(), data::Part::test).texts.at(0) == "bad");
+  CHECK(!fs::exists(checkout.partial()));
+
+  checkout.curl_then("false");
+  CHECK(checkout.download("imdb") == 0);
+  CHECK(checkout.output("stdout") == checkout.imdb().string() + '\n');
+}
+
+TEST_CASE("a download that fails leaves nothing", "[tools][download]") {
+  const Checkout checkout;
+  std::string cause = "wrong SHA-256";
+  SECTION("the file is another") {}
+  SECTION("curl fails") {
+    checkout.curl_then("false");
+    cause = "the download failed";
+  }
+  SECTION("tar fails") {
+    checkout.file("served", "no archive");
+    checkout.trust_served();
+    cause = "could not be unpacked";
+  }
+  CHECK(checkout.download("imdb") == 1);
+  CHECK(checkout.said(cause));
+  CHECK(checkout.output("stdout").empty());
+  CHECK(!fs::exists(checkout.imdb()));
+  CHECK(!fs::exists(checkout.partial()));
+}
+
+TEST_CASE("a download that was killed is cleared up by the next", "[tools][download]") {
+  const Checkout checkout;
+  checkout.trust_served();
+  checkout.curl_then("kill -KILL $PPID");
+  checkout.download("imdb");
+  CHECK(fs::exists(checkout.partial()));
+  CHECK(!fs::exists(checkout.imdb()));
+
+  checkout.curl_then("true");
+  CHECK(checkout.download("imdb") == 0);
+  CHECK(!fs::exists(checkout.partial()));
+}
+
+TEST_CASE("without a known name, the downloads are listed", "[tools][download]") {
+  const Checkout checkout;
+  CHECK(checkout.download("") == 0);
+  CHECK(checkout.output("stdout").find("imdb") != std::string::npos);
+  CHECK(checkout.download("other") == 2);
+  CHECK(checkout.said("film reviews"));
+}
+
+}  // namespace
+}  // namespace wick::test
