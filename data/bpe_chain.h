@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -13,7 +12,10 @@ namespace wick::data {
 struct Pair {
   int64_t left, right;
 
-  std::strong_ordering operator<=>(const Pair&) const = default;
+  bool operator==(const Pair&) const = default;
+  bool operator<(const Pair& other) const {
+    return left != other.left ? left < other.left : right < other.right;
+  }
 };
 
 struct PairHash {

@@ -46,7 +46,7 @@ std::vector<std::string> basic_english(std::string_view text) {
 }
 
 Vocabulary::Vocabulary(std::vector<std::string> words) : words_(std::move(words)) {
-  for (int64_t id = 0; id < size(); ++id) ids_.emplace(words_[id], id);
+  for (int64_t id = 0; id < std::ssize(words_); ++id) ids_.emplace(words_[id], id);
 }
 
 Vocabulary Vocabulary::build(const std::vector<std::string>& texts, int64_t size) {
