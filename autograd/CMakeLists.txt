@@ -1,6 +1,7 @@
 wick_add_folder(autograd USES tensor SOURCES
   backward.cpp
   dot.cpp
+  finite.cpp
   gradcheck.cpp
   graph.cpp
   ops/arithmetic.cpp

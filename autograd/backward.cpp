@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "autograd/watcher.h"
 #include "tensor/reduce.h"
 
 namespace wick {
@@ -12,13 +13,14 @@ using autograd::Node;
 
 /// Follows one edge, and gives the gradient the shape and dtype of the input.
 Tensor pass_along(const Node& node, const Edge& edge, const Tensor& grad) {
+  const Watcher::Pause pause;  // the ops inside a gradient count as part of it
   try {
     Tensor result = edge.gradient(grad);
     check(result.device() == edge.options.device, "the gradient is on {} and its input on {}",
           result.device(), edge.options.device);
     // An element that broadcasting used several times gets the sum of all those gradients.
     if (result.shape() != edge.input->shape)
-      result = raw::reduce_to(Formula::add, result, edge.input->shape);
+      result = raw::reduce_to(Formula::add, result, edge.input->shape, edge.options.dtype);
     return raw::to(result, edge.options.dtype);
   } catch (const Error& error) {
     fail("backward of {}: {}", node.name, error.what());
@@ -78,7 +80,9 @@ void backward(const Tensor& result, const Tensor& grad) {
     }
     node->walked = true;
     for (const Edge& edge : std::exchange(node->edges, {})) {
-      accumulate(gradients[edge.input.get()], pass_along(*node, edge, total));
+      Tensor& sum = gradients[edge.input.get()];
+      accumulate(sum, pass_along(*node, edge, total));
+      Watcher::tell(Pass::backward, node->name, sum);
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "autograd/watcher.h"
+
 namespace wick {
 namespace autograd {
 
@@ -68,6 +70,7 @@ autograd::Node& leaf_node(std::string_view op, const Tensor& leaf) {
 }  // namespace
 
 Tensor record(std::string_view name, const Tensor& result, std::vector<autograd::Edge> edges) {
+  Watcher::tell(Pass::forward, name, result);
   std::erase_if(edges, [](const autograd::Edge& edge) { return edge.input == nullptr; });
   if (edges.empty() || !is_floating(result.dtype())) return result;
   Tensor out = with_new_node(result, name);

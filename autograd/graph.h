@@ -73,6 +73,29 @@ autograd::Edge wrt(const Tensor& input, Gradient gradient) {
   return {autograd::node_of(input), input.options(), std::move(gradient)};
 }
 
+/// For an op whose kernel finds the gradients of several inputs at once: `all` returns them as a
+/// list, and `jointly(all)[i]` is the gradient function of the ith. Whichever runs first calls it.
+class Jointly {
+ public:
+  using Function = std::function<std::vector<Tensor>(const Tensor&)>;
+  explicit Jointly(Function all) : state_(std::make_shared<State>(State{std::move(all), {}})) {}
+
+  auto operator[](size_t input) const {
+    return [state = state_, input](const Tensor& grad) {
+      if (state->results.empty()) state->results = state->all(grad);
+      return std::move(state->results.at(input));
+    };
+  }
+
+ private:
+  struct State {
+    Function all;
+    std::vector<Tensor> results;
+  };
+  std::shared_ptr<State> state_;
+};
+inline Jointly jointly(Jointly::Function all) { return Jointly(std::move(all)); }
+
 /// Returns `result`, tied to its inputs by one `wrt` each.
 Tensor record(std::string_view name, const Tensor& result, std::vector<autograd::Edge> edges);
 

@@ -14,5 +14,6 @@
 #include "autograd/ops/shape.h"
 #include "autograd/ops/softmax.h"
 #include "autograd/ops/unary.h"
+#include "tensor/autocast.h"
 #include "tensor/print.h"
 #include "tensor/random.h"

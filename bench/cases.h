@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tensor/files.h"
 #include "tensor/tensor.h"
 
 namespace wick::bench {
@@ -22,8 +23,12 @@ struct Case {
   std::string name;
   std::string description;
   std::function<Work(Device)> prepare;
+  DType dtype = DType::f32;
+  /// The ways in which pytorch_peer.py is to do it.
+  std::vector<std::string> modes = {"eager", "compiled", "graph"};
 };
 
-std::vector<Case> all_cases();
+/// `reviews` is IMDB, for the cases that need it.
+std::vector<Case> all_cases(const Path& reviews);
 
 }  // namespace wick::bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bench/turns.h"
 #include "nn/nn.h"
 #include "optim/optim.h"
 #include "report/stopwatch.h"
@@ -20,8 +21,8 @@ void time_checker(int turns) {
       work();
       seconds.push_back(stopwatch.seconds());
     }
-    std::ranges::sort(seconds);
-    table.add({name, report::duration(seconds[turns / 2]), report::duration(seconds[0])});
+    table.add(
+        {name, report::duration(median(seconds)), report::duration(std::ranges::min(seconds))});
   };
 
   const Tensor a = randn({256, 256}, Device::sim);

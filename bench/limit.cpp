@@ -9,26 +9,32 @@
 #define HWY_TARGET_INCLUDE "bench/limit.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/cpu/simd.h"
+#include "kernels/matmul/cpu_tiles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
 
-// Returns the FLOP done. Twelve independent sums hide the wait for each multiply-add's result.
-double multiply_add_in_registers() {
-  constexpr int kSums = 12;
+// Returns the FLOP done. Independent sums hide the wait for each multiply-add's result.
+template <bool kPairs>
+double multiply_add_words_in_registers() {
+  constexpr int kSums = kPairs ? 16 : 12;
   constexpr int64_t kRounds = 50'000'000;
   volatile float opaque = 0.5f;  // keeps the compiler from working out the answer
   Real sums[kSums];
   for (Real& sum : sums) sum = Real(opaque);
   const Real factor(opaque);
   for (int64_t round = 0; round < kRounds; ++round) {
-#pragma GCC unroll 12
-    for (Real& sum : sums) sum = multiply_add(sum, factor, factor);
+#pragma GCC unroll 16
+    for (Real& sum : sums) sum = multiply_add_words<kPairs>(factor, factor, sum);
   }
-#pragma GCC unroll 12
+#pragma GCC unroll 16
   for (const Real sum : sums) opaque = sum_of_lanes(sum);
-  return 2.0 * kRounds * kSums * kLanes;
+  return (kPairs ? 4.0 : 2.0) * kRounds * kSums * kLanes;
+}
+
+double multiply_add_in_registers(DType dtype) {
+  return dtype == DType::bf16 ? multiply_add_words_in_registers<kCanMultiplyPairs>()
+                              : multiply_add_words_in_registers<false>();
 }
 
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE
@@ -38,14 +44,16 @@ HWY_AFTER_NAMESPACE();
 namespace wick::kernels::cpu {
 HWY_EXPORT(multiply_add_in_registers);
 
-double run_on_this_thread() { return HWY_DYNAMIC_DISPATCH(multiply_add_in_registers)(); }
+double run_on_this_thread(DType dtype) {
+  return HWY_DYNAMIC_DISPATCH(multiply_add_in_registers)(dtype);
+}
 }  // namespace wick::kernels::cpu
 
-double wick::bench::measure_limit() {
+double wick::bench::measure_limit(DType dtype) {
   std::vector<double> flops(thread_count());
   const report::Stopwatch stopwatch;
   kernels::cpu::parallel_tasks(thread_count(), thread_count(), [&](int64_t thread) {
-    flops[thread] = kernels::cpu::run_on_this_thread();
+    flops[thread] = kernels::cpu::run_on_this_thread(dtype);
   });
   return flops[0] * thread_count() / stopwatch.seconds();
 }

@@ -1,18 +1,16 @@
-// Times wick and PyTorch in turns, so that a busy moment of the machine hits both alike.
-#include <unistd.h>
-
+// Times wick beside its peers.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <list>
-#include <thread>
 
 #include "bench/cases.h"
 #include "bench/checker.h"
 #include "bench/limit.h"
-#include "bench/peer.h"
+#include "bench/tokenizer.h"
+#include "bench/turns.h"
+#include "data/sources.h"
 #include "kernels/runtime/cpu/instruction_set.h"
 #include "report/stopwatch.h"
-#include "report/table.h"
 #include "report/units.h"
 #include "tensor/safetensors.h"
 #include "workflows/run_options.h"
@@ -21,77 +19,74 @@ namespace wick::bench {
 namespace {
 
 struct Settings {
-  std::string name;
+  std::string name, dtype;
+  std::string reviews = data::download_folder() / "imdb";
   int turns = 9;
   bool alone = false;
   bool eager_only = false;
-};
 
-struct Runner {
-  std::string name;
-  std::function<double()> time;
-  std::vector<double> seconds = {};
-};
+  bool wants_mode(const std::string& mode, Device device) const {
+    if (mode == "graph") return device == Device::cuda && !eager_only;
+    return !eager_only || !mode.ends_with("compiled");
+  }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
+  /// Without a name, the slow "sizes" are left out, and so is what needs IMDB if that is not here.
+  bool wants(const std::string& group) const {
+    if (!name.empty()) return name == group;
+    if (group == "reviews" || group == "tokenizer") return std::filesystem::exists(reviews);
+    return group != "sizes";
+  }
+};
 
 void run_case(const Case& test, Device device, const std::vector<Python>& pythons,
               const Settings& settings) {
-  fmt::print("\n{}: {}\n", test.name, test.description);
-  const Work work = test.prepare(device);
-  const Path file =
-      std::filesystem::temp_directory_path() / fmt::format("wick-bench-{}.safetensors", getpid());
-  if (!pythons.empty()) save_safetensors(file, work.shared);
+  fmt::print("\n{}: {}, {}\n", test.name, test.description, test.dtype);
+  Work work = test.prepare(device);
+  const Handover file;
+  if (!pythons.empty()) save_safetensors(file.path, work.shared);
+  work.shared.clear();
+  const int repeats =
+      device == Device::cuda && test.name != "mnist" ? 30 * work.repeats : work.repeats;
 
   std::vector<Runner> runners = {{"wick", [&] {
                                     const report::Stopwatch stopwatch;
-                                    for (int i = 0; i < work.repeats; ++i) work.run();
+                                    for (int i = 0; i < repeats; ++i) work.run();
                                     synchronize(device);
-                                    return stopwatch.seconds() / work.repeats;
+                                    return stopwatch.seconds() / repeats;
                                   }}};
+  reset_peak_memory(device);
   runners[0].time();  // to warm up
 
+  std::vector<Peer*> peer_of = {nullptr};
   std::list<Peer> peers;
   for (const Python& python : pythons) {
-    for (const std::string mode : {"eager", "compiled"}) {
-      if (mode == "compiled" && (settings.eager_only || test.name == "matmul")) continue;
+    for (const std::string& mode : test.modes) {
+      if (!settings.wants_mode(mode, device)) continue;
       Peer& peer = peers.emplace_back(
-          python, std::vector<std::string>{test.name, file, mode, to_string(device),
-                                           std::to_string(thread_count())});
+          python, "pytorch_peer.py",
+          std::vector<std::string>{test.name, file.path, mode, to_string(test.dtype),
+                                   to_string(device), std::to_string(thread_count())});
       runners.push_back(
           {fmt::format("PyTorch {} ({}, {})", peer.wait_until_ready(), python.name, mode),
-           [&peer, &work] { return peer.time(work.repeats); }});
-    }
-  }
-  std::filesystem::remove(file);
-
-  std::vector<double> limits;
-  for (int turn = 0; turn < settings.turns; ++turn) {
-    for (Runner& runner : runners) {
-      // Idle threads spin for a while before they sleep, and would take cores from the next runner.
-      if (!peers.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(300));
-      if (&runner == runners.data()) limits.push_back(measure_limit());
-      runner.seconds.push_back(runner.time());
+           [&peer, repeats] { return peer.time(repeats); }});
+      peer_of.push_back(&peer);
     }
   }
 
-  // Other programs only ever slow a run down, so the best one is nearest to what the code can do.
-  const double limit = std::ranges::max(limits);
-  report::Table table({"", "median", "/ wick's", "best", "/ wick's", "GFLOP/s", "of the limit"});
-  for (const Runner& runner : runners) {
-    const double best = std::ranges::min(runner.seconds);
-    table.add(
-        {runner.name, report::duration(median(runner.seconds)),
-         fmt::format("{:.2f}", median(runner.seconds) / median(runners[0].seconds)),
-         report::duration(best), fmt::format("{:.2f}", best / std::ranges::min(runners[0].seconds)),
-         fmt::format("{:.0f}", work.flops / best / 1e9),
-         device == Device::cpu ? fmt::format("{:.0f}%", 100 * work.flops / best / limit) : ""});
-  }
-  fmt::print("{}", table.text());
-  if (device == Device::cpu) fmt::print("the limit was {:.0f} GFLOP/s\n", limit / 1e9);
+  double limit = 0;
+  take_turns(runners, settings.turns, [&] {
+    if (device == Device::cpu) limit = std::max(limit, measure_limit(test.dtype));
+  });
+  print_times(
+      runners, {"GFLOP/s", "of the limit", "peak memory", "over idle"}, [&](const Runner& runner) {
+        const double speed = work.flops / std::ranges::min(runner.seconds);
+        Peer* peer = peer_of[&runner - runners.data()];
+        const PeakMemory memory = peer != nullptr ? peer->peak_memory() : peak_memory(device);
+        return report::Table::Row{fmt::format("{:.0f}", speed / 1e9),
+                                  limit > 0 ? fmt::format("{:.0f}%", 100 * speed / limit) : "",
+                                  report::bytes(memory.whole), report::bytes(memory.over_idle)};
+      });
+  if (limit > 0) fmt::print("the limit was {:.0f} GFLOP/s\n", limit / 1e9);
   std::fflush(stdout);
 }
 
@@ -99,16 +94,21 @@ void run_all(Device device, const Settings& settings) {
   check(device != Device::sim,
         "times on sim say nothing about a GPU: 'bench checker' times sim itself");
   if (settings.name == "checker") return time_checker(settings.turns);
-  const std::vector<Python> pythons = settings.alone ? std::vector<Python>() : find_peers();
+  const std::vector<Python> pythons = settings.alone ? std::vector<Python>() : find_peers(device);
   fmt::print("{}, {} threads, {}; {} turns each\n", device, thread_count(),
              kernels::cpu::instruction_sets().front().name, settings.turns);
   if (pythons.empty() && !settings.alone)
     fmt::print("PyTorch is not installed: ./run peers gets it\n");
-  for (const Case& test : all_cases()) {
-    if (settings.name.empty() || settings.name == test.name)
-      run_case(test, device, pythons, settings);
+  if (!std::filesystem::exists(settings.reviews))
+    fmt::print("reviews and tokenizer need IMDB: ./run download imdb gets it\n");
+
+  for (const Case& test : all_cases(settings.reviews)) {
+    const bool has_dtype = settings.dtype.empty() || settings.dtype == to_string(test.dtype);
+    if (settings.wants(test.name) && has_dtype) run_case(test, device, pythons, settings);
   }
-  if (settings.name.empty() && device == Device::cpu) time_checker(settings.turns);
+  if (device != Device::cpu) return;
+  if (settings.wants("tokenizer")) time_tokenizer(settings.reviews, pythons, settings.turns);
+  if (settings.wants("checker")) time_checker(settings.turns);
 }
 
 }  // namespace
@@ -117,17 +117,21 @@ void run_all(Device device, const Settings& settings) {
 int main(int argc, char** argv) try {
   wick::RunOptions options;
   wick::bench::Settings settings;
-  std::set<std::string> names = {"checker"};
-  for (const auto& test : wick::bench::all_cases()) names.insert(test.name);
+  std::set<std::string> names = {"checker", "tokenizer"};
+  for (const auto& test : wick::bench::all_cases({})) names.insert(test.name);
 
   CLI::App app("Benchmarks, beside PyTorch where it is installed", "bench");
   options.add_flags(app);
   app.add_option("name", settings.name, "Only this one")->check(CLI::IsMember(names));
+  app.add_option("--dtype", settings.dtype, "Only in f32 or bf16")
+      ->check(CLI::IsMember({"f32", "bf16"}));
+  app.add_option("--data", settings.reviews, "IMDB, unless ./run download has it");
   app.add_option("--turns", settings.turns, "How often each is timed")->check(CLI::Range(1, 1000));
   app.add_flag("--alone", settings.alone, "Without peers");
   app.add_flag("--eager-only", settings.eager_only,
                "Without torch.compile, which is slow to start");
   CLI11_PARSE(app, argc, argv);
+
   wick::bench::run_all(options.apply(), settings);
   return 0;
 } catch (const std::exception& error) {

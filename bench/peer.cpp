@@ -12,18 +12,22 @@
 
 namespace wick::bench {
 
-std::vector<Python> find_peers() {
+bool can_import(const std::string& python, const std::string& modules) {
+  return std::system(fmt::format("'{}' -c 'import {}' 2>/dev/null", python, modules).c_str()) == 0;
+}
+
+std::vector<Python> find_peers(Device device) {
   std::vector<Python> peers;
   for (const char* name : {"openblas", "mkl"}) {
     const Path program = source_root() / "build/peers" / name / "bin/python";
-    if (std::filesystem::exists(program)) peers.push_back({name, program});
+    if (device == Device::cpu && std::filesystem::exists(program)) peers.push_back({name, program});
   }
-  if (std::system("python3 -c 'import torch, safetensors' 2>/dev/null") == 0)
-    peers.push_back({"python3", "python3"});
+  if (can_import("python3", "torch, safetensors")) peers.push_back({"python3", "python3"});
   return peers;
 }
 
-Peer::Peer(const Python& python, const std::vector<std::string>& arguments) {
+Peer::Peer(const Python& python, const std::string& script,
+           const std::vector<std::string>& arguments) {
   // Those two variables would hold OpenBLAS to an older processor's kernels.
   std::vector<std::string> words = {"env",
                                     "-u",
@@ -32,7 +36,7 @@ Peer::Peer(const Python& python, const std::vector<std::string>& arguments) {
                                     "OPENBLAS_L2_SIZE",
                                     "PYTHONPATH=" + (source_root() / "tests/pytorch").string(),
                                     python.program,
-                                    source_root() / "bench/pytorch_peer.py"};
+                                    source_root() / "bench" / script};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
@@ -56,11 +60,18 @@ Peer::~Peer() {
   waitpid(process_, nullptr, 0);
 }
 
-double Peer::time(int repeats) {
-  const std::string request = fmt::format("{}\n", repeats);
+double Peer::time(int repeats) { return std::stod(ask(repeats)); }
+
+PeakMemory Peer::peak_memory() {
+  const std::string both = ask(0);
+  return {std::stoll(both), std::stoll(both.substr(both.find(' ')))};
+}
+
+std::string Peer::ask(int count) {
+  const std::string request = fmt::format("{}\n", count);
   check(send(fileno(socket_), request.data(), request.size(), MSG_NOSIGNAL) > 0,
         "the peer has stopped");
-  return std::stod(read_line());
+  return read_line();
 }
 
 std::string Peer::read_line() {

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <string>
 #include <vector>
 
+#include "bench/memory.h"
+#include "kernels/runtime/error.h"
 #include "tensor/files.h"
 
 namespace wick::bench {
@@ -15,14 +18,23 @@ struct Python {
   std::string program;
 };
 
-/// Those that have PyTorch: the ones of `./run peers`, and `python3`.
-std::vector<Python> find_peers();
+bool can_import(const std::string& python, const std::string& modules);
 
-/// A running pytorch_peer.py. It has checked its result against wick's and warmed up, and now waits
-/// for its turns.
+/// Those that have PyTorch: `python3`, and for the CPU, the ones of `./run peers`.
+std::vector<Python> find_peers(Device device);
+
+/// A temporary file in which a peer gets its data.
+struct Handover {
+  Path path = std::filesystem::temp_directory_path() / fmt::format("wick-bench-{}", getpid());
+
+  ~Handover() { unlink(path.c_str()); }
+};
+
+/// A running script of this folder. It has checked its result against wick's and warmed up, and now
+/// waits for its turns.
 class Peer {
  public:
-  Peer(const Python& python, const std::vector<std::string>& arguments);
+  Peer(const Python& python, const std::string& script, const std::vector<std::string>& arguments);
   ~Peer();
   Peer(const Peer&) = delete;
   Peer& operator=(const Peer&) = delete;
@@ -33,7 +45,10 @@ class Peer {
   /// Has it do the work `repeats` times, and returns the seconds per time.
   double time(int repeats);
 
+  PeakMemory peak_memory();
+
  private:
+  std::string ask(int count);
   std::string read_line();
 
   pid_t process_ = 0;

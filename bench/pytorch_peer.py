@@ -1,12 +1,15 @@
 """PyTorch's side of a benchmark, set up as fast as it goes. The bench program starts it.
 
 It checks its result against wick's, warms up, and prints its version. Then, for each count on
-standard input, it does the work that often and prints the seconds per time.
+standard input, it does the work that often and prints the seconds per time. For a count of 0 it
+prints its peak memory in bytes, whole and over what it had when idle.
 """
 
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from models import MLP, LiteTransformer
@@ -16,68 +19,156 @@ Tensors = dict[str, torch.Tensor]
 Work = Callable[[], object]
 
 
-def check(result: torch.Tensor, expected: torch.Tensor) -> None:
-    error = ((result - expected).abs().max() / expected.abs().max()).item()
-    if not error < 1e-4:
-        sys.exit(f"PyTorch and wick differ by {error:.1e} of the largest value")
+@dataclass
+class Setup:
+    shared: Tensors
+    mode: str
+    device: str
+    bf16: bool
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(
+            self.device, torch.bfloat16, enabled=self.bf16, cache_enabled=self.mode != "graph"
+        )
+
+    def check(self, result: torch.Tensor) -> None:
+        expected = self.shared["expected"].float()
+        error = ((result - expected).abs().max() / expected.abs().max()).item()
+        if not error < (3e-2 if self.bf16 else 1e-4):
+            sys.exit(f"PyTorch and wick differ by {error:.1e} of the largest value")
+
+    def weights(self) -> Tensors:
+        prefix = "model."
+        names = [name for name in self.shared if name.startswith(prefix)]
+        return {name.removeprefix(prefix): self.shared.pop(name) for name in names}
 
 
-def training_step(
-    model: torch.nn.Module, shared: Tensors, compiled: bool
-) -> Callable[[torch.Tensor, torch.Tensor], None]:
-    prefix = "model."
-    model.load_state_dict(
-        {k.removeprefix(prefix): v for k, v in shared.items() if k.startswith(prefix)}
-    )
-    model.to(shared["inputs"].device)
-    with torch.no_grad():
-        check(model(shared["inputs"]), shared["expected"])
-    optimizer = torch.optim.AdamW(model.parameters(), fused=True)
+def as_graph(step: Callable[..., None]) -> Callable[..., None]:
+    """Records the whole step as a CUDA graph, once for each shape of its arguments."""
+    graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, list[torch.Tensor]]] = {}
 
-    def loss_of(inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.cross_entropy(model(inputs), labels)
+    def replay(*arguments: torch.Tensor) -> None:
+        if arguments[0].shape not in graphs:
+            fixed = [argument.clone() for argument in arguments]
+            side = torch.cuda.Stream()
+            side.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(side):
+                for _ in range(3):
+                    step(*fixed)
+            torch.cuda.current_stream().wait_stream(side)
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):
+                step(*fixed)
+            graphs[arguments[0].shape] = graph, fixed
+        graph, fixed = graphs[arguments[0].shape]
+        for place, argument in zip(fixed, arguments, strict=True):
+            place.copy_(argument)
+        graph.replay()
 
-    forward = torch.compile(loss_of, dynamic=False) if compiled else loss_of
+    return replay
 
-    def step(inputs: torch.Tensor, labels: torch.Tensor) -> None:
-        loss = forward(inputs, labels)
-        optimizer.zero_grad()
-        loss.backward()
+
+def training_step(model: torch.nn.Module, setup: Setup) -> Callable[..., None]:
+    """A function of the labels and then the model's arguments."""
+    optimizer = torch.optim.AdamW(model.parameters(), fused=True, capturable=setup.mode == "graph")
+
+    def loss_of(labels: torch.Tensor, *inputs: torch.Tensor) -> torch.Tensor:
+        with setup.autocast():
+            return torch.nn.functional.cross_entropy(model(*inputs), labels)
+
+    compiles = setup.mode == "graph" or setup.mode.endswith("compiled")
+    changes_shape = "lengths" in setup.shared
+    forward = torch.compile(loss_of, dynamic=changes_shape) if compiles else loss_of
+
+    def step(labels: torch.Tensor, *inputs: torch.Tensor) -> None:
+        forward(labels, *inputs).backward()
         optimizer.step()
+        optimizer.zero_grad()
 
-    return step
+    return as_graph(step) if setup.mode == "graph" else step
 
 
-def mnist(shared: Tensors, compiled: bool) -> Work:
-    step = training_step(MLP(), shared, compiled)
-    inputs, labels = shared["inputs"], shared["labels"]
+def mnist(setup: Setup) -> Work:
+    model = MLP().to(setup.device)
+    model.load_state_dict(setup.weights())
+    inputs, labels = setup.shared["inputs"], setup.shared["labels"]
+    with torch.no_grad():
+        setup.check(model(inputs))
+    step = training_step(model, setup)
 
     def epoch() -> None:
         for rows in torch.randperm(len(labels), device=labels.device).split(64):
-            step(inputs.index_select(0, rows), labels.index_select(0, rows))
+            step(labels.index_select(0, rows), inputs.index_select(0, rows))
 
     return epoch
 
 
-def transformer(shared: Tensors, compiled: bool) -> Work:
-    step = training_step(LiteTransformer(), shared, compiled)
-    return lambda: step(shared["inputs"], shared["labels"])
+def lite_transformer(setup: Setup) -> LiteTransformer:
+    weights = setup.weights()
+    model = LiteTransformer(width=weights["norm.weight"].numel()).to(setup.device)
+    model.load_state_dict(weights)
+    return model
 
 
-def matmul(shared: Tensors, _compiled: bool) -> Work:
-    a, b = shared["a"], shared["b"]
+def transformer(setup: Setup) -> Work:
+    model = lite_transformer(setup)
+    with torch.no_grad(), setup.autocast():
+        setup.check(model(setup.shared["inputs"]))
+    step = training_step(model, setup)
+    return lambda: step(setup.shared["labels"], setup.shared["inputs"])
+
+
+def reviews(setup: Setup) -> Work:
+    model = lite_transformer(setup)
+    lengths = setup.shared["lengths"]
+    texts = setup.shared["inputs"].split(lengths.tolist())
+
+    def padded(rows: torch.Tensor) -> list[torch.Tensor]:
+        """The ids, and a mask if any of them is padding."""
+        ids = torch.nn.utils.rnn.pad_sequence([texts[row] for row in rows], batch_first=True)
+        mask = torch.arange(ids.size(1), device=ids.device) < lengths[rows, None]
+        return [ids] if mask.all() else [ids, mask]
+
+    in_order = torch.arange(len(texts), device=setup.device)
+    with torch.no_grad(), setup.autocast():
+        setup.check(torch.cat([model(*padded(rows)) for rows in in_order.split(16)]))
+    order = lengths.argsort() if setup.mode.startswith("bucketed") else in_order
+    batches = [[setup.shared["labels"][rows], *padded(rows)] for rows in order.split(16)]
+    step = training_step(model, setup)
+
+    def all_batches() -> None:
+        for batch in batches:
+            step(*batch)
+
+    return all_batches
+
+
+def matmul(setup: Setup) -> Work:
+    a, b = setup.shared["a"], setup.shared["b"]
     out = a @ b
-    check(out, shared["expected"])
+    setup.check(out)
     return lambda: torch.mm(a, b, out=out)
 
 
+def status_bytes(field: str) -> int:
+    return 1024 * int(Path("/proc/self/status").read_text().split(field)[1].split()[0])
+
+
 def main() -> None:
-    name, file, mode, device, threads = sys.argv[1:]
+    name, file, mode, dtype, device, threads = sys.argv[1:]
     torch.set_num_threads(int(threads))
+    torch.optim.AdamW([torch.zeros(1)])  # the first one imports much more of PyTorch
+    idle = status_bytes("VmRSS:")
     # The copies are in PyTorch's own, aligned memory instead of the mapped file.
     shared = {key: value.to(device, copy=True) for key, value in load_file(file).items()}
-    cases = {"mnist": mnist, "transformer": transformer, "matmul": matmul}
-    work = cases[name](shared, mode == "compiled")
+    cases = {
+        "mnist": mnist,
+        "transformer": transformer,
+        "sizes": transformer,
+        "reviews": reviews,
+        "matmul": matmul,
+    }
+    work = cases[name](Setup(shared, mode, device, dtype == "bf16"))
 
     def seconds_per_time(repeats: int) -> float:
         start = time.perf_counter()
@@ -87,10 +178,16 @@ def main() -> None:
             torch.cuda.synchronize()
         return (time.perf_counter() - start) / repeats
 
+    def memory() -> str:
+        if device == "cuda":
+            return f"{torch.cuda.max_memory_allocated()} {torch.cuda.max_memory_allocated()}"
+        return f"{status_bytes('VmHWM:')} {status_bytes('VmHWM:') - idle}"
+
     seconds_per_time(2)
+    Path("/proc/self/clear_refs").write_text("5")  # the peak so far may be the compiler's
     print(torch.__version__, flush=True)
     for line in sys.stdin:
-        print(seconds_per_time(int(line)), flush=True)
+        print(seconds_per_time(int(line)) if int(line) > 0 else memory(), flush=True)
 
 
 if __name__ == "__main__":

@@ -108,5 +108,5 @@ install_peers() {
   [[ -d $root/build/peers/openblas ]] || conda_create "$root/build/peers/openblas" \
     'pytorch=2.13=cpu_generic*' 'libblas=*=*openblas' safetensors numpy
   [[ -d $root/build/peers/mkl ]] || conda_create "$root/build/peers/mkl" \
-    'pytorch=2.13=cpu_mkl*' safetensors numpy
+    'pytorch=2.13=cpu_mkl*' safetensors numpy sentencepiece
 }

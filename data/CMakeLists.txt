@@ -12,6 +12,7 @@ wick_add_folder(data USES tensor SOURCES
   sources.cpp
   text.cpp
   tokenizer.cpp
-  vocabulary.cpp)
+  vocabulary.cpp
+  windows.cpp)
 target_link_libraries(wick_data
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB "${CSV_LIBRARY}" "${PCRE2_LIBRARY}")

@@ -21,6 +21,9 @@ Tensor rows_of(const Tensor& x, const std::vector<int64_t>& rows) {
 }
 
 Sequences rows_of(const Sequences& x, const std::vector<int64_t>& sequences) {
+  for (const int64_t s : sequences)
+    check(s >= 0 && s < x.count(), "select: index {} is out of range for a size of {}", s,
+          x.count());
   std::vector<int64_t> tokens;
   std::vector<int64_t> lengths;
   for (const int64_t s : sequences) {
@@ -38,10 +41,16 @@ const Tensor& values_of(const Inputs& inputs) {
 
 }  // namespace
 
+const Sequences& Dataset::texts() const {
+  check(std::holds_alternative<Sequences>(inputs), "this takes a data set of texts, as Sequences");
+  return std::get<Sequences>(inputs);
+}
+
 Dataset Dataset::select(const std::vector<int64_t>& examples) const {
-  const int64_t count = count_examples(inputs);
-  check(count == size(), "a data set has {} inputs but {} labels", count, size());
-  const Tensor chosen_labels = rows_of(labels, examples);
+  if (has_labels())
+    check(labels.size(0) == size(), "a data set has {} inputs but {} labels", size(),
+          labels.size(0));
+  const Tensor chosen_labels = has_labels() ? rows_of(labels, examples) : labels;
   return {std::visit([&](const auto& x) { return Inputs(rows_of(x, examples)); }, inputs),
           chosen_labels};
 }
@@ -56,16 +65,16 @@ Dataset Dataset::to(Device device) const {
   const Tensor values = raw::to(values_of(inputs), device);
   const auto* sequences = std::get_if<Sequences>(&inputs);
   return {sequences != nullptr ? Inputs(sequences->with(values)) : Inputs(values),
-          raw::to(labels, device)};
+          has_labels() ? raw::to(labels, device) : labels};
 }
 
-std::string Dataset::fingerprint() const {
-  constexpr int64_t kEnoughBytes = 1 << 20;
+std::string Dataset::fingerprint(int64_t bytes) const {
   uLong checksum = 0;
   for (const Tensor& x : {labels, values_of(inputs)}) {
+    if (!x.defined()) continue;
     const Tensor host = raw::contiguous(raw::to(x, Device::cpu));
-    checksum = crc32(checksum, static_cast<const Bytef*>(host.address()),
-                     std::min(host.bytes(), kEnoughBytes));
+    checksum =
+        crc32_z(checksum, static_cast<const Bytef*>(host.address()), std::min(host.bytes(), bytes));
   }
   return fmt::format("{}-{:08x}", size(), checksum);
 }

@@ -10,9 +10,13 @@ namespace wick::data {
 /// Examples with their classes: a whole data set, or one batch of it.
 struct Dataset {
   Inputs inputs;
-  Tensor labels;  ///< i64 [examples]
+  Tensor labels = {};  ///< i64 [examples]. The texts for a language model have none.
 
-  int64_t size() const { return labels.size(0); }
+  int64_t size() const { return count_examples(inputs); }
+  bool has_labels() const { return labels.defined(); }
+
+  /// The inputs, which must be sequences.
+  const Sequences& texts() const;
 
   /// Copies of the examples with these numbers, in this order.
   Dataset select(const std::vector<int64_t>& examples) const;
@@ -22,8 +26,8 @@ struct Dataset {
 
   Dataset to(Device device) const;
 
-  /// A short checksum by which to know the same data again.
-  std::string fingerprint() const;
+  /// A short checksum by which to know the same data again, from this many `bytes` of each tensor.
+  std::string fingerprint(int64_t bytes = 1 << 20) const;
 };
 
 /// The numbers of the examples on each side of a split.

@@ -145,6 +145,17 @@ size_t whole_characters(std::string_view bytes) {
   return bytes.size();
 }
 
+std::string plain_line_ends(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  char before = 0;
+  for (const char c : text) {
+    if (c != '\n' || before != '\r') plain += c == '\r' ? '\n' : c;
+    before = c;
+  }
+  return plain;
+}
+
 std::string lowercase(std::string_view text) {
   const Utf8Scope utf8;
   std::string lower;

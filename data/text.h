@@ -25,6 +25,9 @@ std::string escaped(std::string_view bytes);
 /// arrives bit by bit can be printed up to there, while the rest waits for more.
 size_t whole_characters(std::string_view bytes);
 
+/// With LF in the place of every CR LF and CR.
+std::string plain_line_ends(std::string_view text);
+
 /// Lower case in every alphabet that has one.
 std::string lowercase(std::string_view text);
 

@@ -1,5 +1,8 @@
 #include "data/tokenizer.h"
 
+#include <utility>
+
+#include "data/text.h"
 #include "kernels/runtime/cpu/parallel.h"
 #include "tensor/create.h"
 
@@ -22,5 +25,30 @@ void Tokenizer::check_id(int64_t id) const {
   check(id >= 0 && id < size(), "there is no token {}: this tokenizer's ids are 0 to {}", id,
         size() - 1);
 }
+
+std::vector<std::string> Tokenizer::spell_out(const Ids& ids) const {
+  TextStream stream(*this);
+  std::vector<std::string> parts;
+  parts.reserve(ids.size());
+  for (const int64_t id : ids) parts.push_back(stream.push(id));
+  return parts;
+}
+
+TextStream::TextStream(const Tokenizer& tokenizer, const Ids& before) : tokenizer_(tokenizer) {
+  if (!before.empty()) last_ = {before.back()};
+}
+
+std::string TextStream::push(int64_t id) {
+  const size_t known = tokenizer_.decode(last_).size();
+  last_.push_back(id);
+  held_ += tokenizer_.decode(last_).substr(known);
+  last_ = {id};
+  const size_t whole = whole_characters(held_);
+  std::string text = valid_utf8(std::string_view(held_).substr(0, whole));
+  held_.erase(0, whole);
+  return text;
+}
+
+std::string TextStream::finish() { return valid_utf8(std::exchange(held_, {})); }
 
 }  // namespace wick::data

@@ -33,8 +33,30 @@ class Tokenizer {
   /// The i64 ids of each whole text, found on all threads.
   Sequences encode_all(const std::vector<std::string>& texts) const;
 
+  /// What each of `ids` adds to the text, as valid UTF-8. A character that takes several tokens
+  /// goes with the last of them.
+  std::vector<std::string> spell_out(const Ids& ids) const;
+
  protected:
   void check_id(int64_t id) const;
+};
+
+/// Turns tokens into text as they come, and holds the start of a character back until it is whole.
+class TextStream {
+ public:
+  /// The tokens will follow those of `before`.
+  explicit TextStream(const Tokenizer& tokenizer, const Ids& before = {});
+
+  /// The valid UTF-8 that `id` completes.
+  std::string push(int64_t id);
+
+  /// What is still held back, as U+FFFD.
+  std::string finish();
+
+ private:
+  const Tokenizer& tokenizer_;
+  Ids last_;  // one id or none: what lies between two pieces can depend on the first
+  std::string held_;
 };
 
 }  // namespace wick::data

@@ -113,16 +113,4 @@ std::string Vocabulary::decode(const Ids& ids) const {
 
 std::string Vocabulary::piece(int64_t id) const { return escaped(decode({id})); }
 
-Sequences Vocabulary::encode(const std::vector<std::string>& texts, int64_t max_length) const {
-  check(max_length > 0, "encode: the longest length must be positive, not {}", max_length);
-  std::vector<int64_t> ids;
-  std::vector<int64_t> lengths;
-  for (const std::string& text : texts) {
-    const std::vector<std::string> words = basic_english(text);
-    lengths.push_back(std::min<int64_t>(std::ssize(words), max_length));
-    for (int64_t i = 0; i < lengths.back(); ++i) ids.push_back(id(words[i]));
-  }
-  return {tensor(ids), lengths};
-}
-
 }  // namespace wick::data

@@ -34,9 +34,6 @@ class Vocabulary : public Tokenizer {
   std::string decode(const Ids& ids) const override;
   std::string piece(int64_t id) const override;
 
-  /// The i64 ids of the first `max_length` words of each text.
-  Sequences encode(const std::vector<std::string>& texts, int64_t max_length) const;
-
  private:
   explicit Vocabulary(std::vector<std::string> words);
 

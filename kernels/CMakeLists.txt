@@ -44,7 +44,8 @@ else()
 endif()
 
 # Every instruction set costs a pass of the compiler, so the cpu kernels are built for the ones
-# that differ most: AVX-512, AVX2 and SSE2, or NEON. Only the integer kernels gain from VNNI.
+# that differ most: AVX-512, AVX2 and SSE2, or NEON. Only the integer kernels gain from VNNI,
+# and only the products from the bf16 instructions.
 add_library(wick_simd INTERFACE)
 target_link_libraries(wick_simd INTERFACE hwy::hwy)
 target_compile_definitions(wick_simd INTERFACE
@@ -53,8 +54,12 @@ target_compile_definitions(wick_simd INTERFACE
 target_compile_options(wick_simd INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)
 set_source_files_properties(${cpu_sources}
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~WICK_TARGETS")
-set_source_files_properties(quant/cpu.cpp runtime/cpu/instruction_set.cpp
+set_source_files_properties(quant/cpu.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_DL)")
+set_source_files_properties(attention/cpu.cpp matmul/cpu.cpp
+  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_ZEN4)")
+set_source_files_properties(runtime/cpu/instruction_set.cpp
+  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_DL|HWY_AVX3_ZEN4)")
 
 # These leave their plain loops to the compiler's vectoriser.
 set_source_files_properties(elementwise/spans.cpp index/cpu.cpp random/cpu.cpp

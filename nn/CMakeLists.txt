@@ -2,6 +2,7 @@ wick_add_folder(nn USES autograd SOURCES
   layers.cpp
   linear.cpp
   loss.cpp
+  models/lite_blocks.cpp
   models/lite_transformer.cpp
   models/mlp.cpp
   module.cpp

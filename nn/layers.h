@@ -12,6 +12,9 @@ class Embedding : public Module {
   Embedding(int64_t vocab_size, int64_t width, double deviation = 1);
   Tensor forward(const Tensor& ids) override;
 
+  /// [vocab_size, width]
+  const Tensor& weight() const { return weight_; }
+
  private:
   Tensor weight_;
 };

@@ -21,6 +21,31 @@ NamedTensors apply_masks(NamedTensors state, const NamedTensors& keep) {
   return state;
 }
 
+NamedTensors snapshot(const NamedTensors& state) {
+  NamedTensors copies;
+  for (const auto& [name, x] : state) copies[name] = raw::clone(x.detach());
+  return copies;
+}
+
+NamedTensors with_prefix(const std::string& prefix, const NamedTensors& state) {
+  NamedTensors renamed;
+  for (const auto& [name, x] : state) renamed[prefix + name] = x;
+  return renamed;
+}
+
+NamedTensors below(const std::string& prefix, const NamedTensors& state) {
+  NamedTensors part;
+  for (const auto& [name, x] : state) {
+    if (name.starts_with(prefix)) part[name.substr(prefix.size())] = x;
+  }
+  return part;
+}
+
+const Tensor& named(const std::string& name, const NamedTensors& state) {
+  check(state.contains(name), "the tensor '{}' is missing", name);
+  return state.at(name);
+}
+
 ParameterCount count_parameters(const Tensor& x) {
   return {x.numel(), sum(x != 0).item<int64_t>()};
 }

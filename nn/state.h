@@ -9,6 +9,16 @@ namespace wick::nn {
 /// for the pairs that `keep` has too.
 NamedTensors apply_masks(NamedTensors state, const NamedTensors& keep = {});
 
+/// Copies that later training does not change.
+NamedTensors snapshot(const NamedTensors& state);
+
+/// Several states fit into one under prefixes such as "model.", and `below` takes one out again.
+NamedTensors with_prefix(const std::string& prefix, const NamedTensors& state);
+NamedTensors below(const std::string& prefix, const NamedTensors& state);
+
+/// Throws, with the name, if there is no such tensor.
+const Tensor& named(const std::string& name, const NamedTensors& state);
+
 struct ParameterCount {
   int64_t parameters = 0;
   int64_t nonzero = 0;

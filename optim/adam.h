@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kernels/optimizer/optimizer.h"
 #include "optim/optimizer.h"
 
 namespace wick::optim {
@@ -26,16 +27,11 @@ class Adam : public Optimizer {
   Adam(std::vector<Tensor> parameters, AdamOptions options, double l2_penalty, double decay);
 
  private:
-  struct Moments {
-    Tensor mean, mean_square;
-    int64_t steps = 0;
-  };
-
-  void update(size_t index, const Tensor& parameter, const Tensor& grad) override;
+  void update(const std::vector<Slot*>& slots) override;
+  kernels::AdamStep plan_step(Slot& slot, const Tensor& parameter, const Tensor& grad) const;
 
   AdamOptions options_;
   double l2_penalty_, decay_;
-  std::vector<Moments> moments_;
 };
 
 /// Adam whose weight decay shrinks the parameter directly, and so is not divided by that root.

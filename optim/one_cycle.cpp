@@ -22,10 +22,12 @@ OneCycle::OneCycle(Optimizer& optimizer, OneCycleOptions options)
   apply();
 }
 
-void OneCycle::step() {
-  check(step_ < options_.total_steps, "OneCycle: stepped more than its total_steps of {}",
-        options_.total_steps);
-  ++step_;
+void OneCycle::step() { go_to(step_ + 1); }
+
+void OneCycle::go_to(int64_t steps) {
+  check(steps >= 0 && steps <= options_.total_steps,
+        "OneCycle: stepped more than its total_steps of {}", options_.total_steps);
+  step_ = steps;
   apply();
 }
 

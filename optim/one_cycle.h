@@ -24,6 +24,9 @@ class OneCycle {
   /// Call it after each step of the optimizer, `total_steps` times at most.
   void step();
 
+  /// Continues as if `step` had been called `steps` times.
+  void go_to(int64_t steps);
+
  private:
   void apply();
 

@@ -23,16 +23,29 @@ class Optimizer {
   void set_learning_rate(double rate);
   void set_momentum(double momentum);
 
+  /// What it remembers of the steps so far, under names such as "3.mean" for the parameter 3.
+  NamedTensors state_dict() const;
+  void load_state_dict(const NamedTensors& state);
+
  protected:
   Optimizer(std::vector<Tensor> parameters, double learning_rate, double momentum);
 
-  size_t parameter_count() const { return parameters_.size(); }
+  /// A parameter, with all that is remembered about it.
+  struct Slot {
+    Tensor parameter;
+    int64_t steps = 0;  ///< that have changed it, with the one under way
+    NamedTensors memories = {};
 
-  /// Changes the `index`th parameter in place.
-  virtual void update(size_t index, const Tensor& parameter, const Tensor& grad) = 0;
+    Tensor grad() const;
+    /// A tensor like the parameter, which starts as zeros.
+    const Tensor& memory(const std::string& name);
+  };
+
+  /// Changes these parameters in place.
+  virtual void update(const std::vector<Slot*>& slots) = 0;
 
  private:
-  std::vector<Tensor> parameters_;
+  std::vector<Slot> slots_;
   double learning_rate_ = 0;
   double momentum_ = 0;
 };

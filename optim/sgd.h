@@ -17,10 +17,10 @@ class SGD : public Optimizer {
   explicit SGD(std::vector<Tensor> parameters, SGDOptions options = {});
 
  private:
-  void update(size_t index, const Tensor& parameter, const Tensor& grad) override;
+  void update(const std::vector<Slot*>& slots) override;
+  void update_one(Slot& slot) const;
 
   SGDOptions options_;
-  std::vector<Tensor> velocities_;
 };
 
 }  // namespace wick::optim

@@ -49,6 +49,10 @@ struct HeatMap {
 /// their number where it fits.
 std::string heat_map(const HeatMap& map);
 
+/// A text once for each of `shadings`, whose values darken the ground behind its `pieces`.
+std::string shaded_text(const std::string& title, const std::vector<std::string>& pieces,
+                        const std::vector<Sample>& shadings);
+
 struct Picture {
   std::string caption;
   int width;

@@ -39,12 +39,14 @@ Tensor from_host(const void* values, int64_t count, const Shape& shape, TensorOp
   Tensor result = Tensor::empty(shape, options);
   kernels::copy_bytes(options.device, result.mutable_address(), Device::cpu, values,
                       result.bytes());
+  result.keep_host_copy(values);
   return result;
 }
 
 template <class T>
 std::vector<T> Tensor::to_vector() const {
-  const Tensor host = raw::contiguous(raw::to(detach(), Device::cpu));
+  const Tensor copy = host_copy();
+  const Tensor host = raw::contiguous(copy.defined() ? copy : raw::to(detach(), Device::cpu));
   std::vector<T> values(numel());
   with_type(dtype(), [&]<class Stored>(Stored) {
     const auto* stored = host.data<Stored>();

@@ -1,6 +1,9 @@
 #include "tensor/index.h"
 
+#include <numeric>
+
 #include "kernels/index/index.h"
+#include "tensor/floats.h"
 #include "tensor/map.h"
 
 namespace wick::raw {
@@ -13,6 +16,17 @@ kernels::Indexing pair_up(std::string_view op, const Shape& table, const Shape& 
   const auto [outer, length, inner] = around_axis(table, axis);
   check_indices(op, indices, length);
   return {indices.data<int64_t>(), indices.rank() == 1, outer, length, picked[axis], inner};
+}
+
+/// A counting sort of 0, 1, 2, ... by their `keys`, which are below `limit`. The result has where
+/// each key's run starts [limit + 1], and then the sorted numbers.
+std::vector<int64_t> sort_by_key(const std::vector<int64_t>& keys, int64_t limit) {
+  std::vector<int64_t> result(limit + 1 + keys.size());
+  const auto sorted = result.begin() + limit + 1;
+  for (const int64_t key : keys) ++result[key];
+  std::partial_sum(result.begin(), sorted, result.begin());
+  for (int64_t i = std::ssize(keys) - 1; i >= 0; --i) sorted[--result[keys[i]]] = i;
+  return result;
 }
 
 }  // namespace
@@ -38,18 +52,27 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
   axis = resolve_axis(op, axis, picked.shape());
   check_same_device(op, picked, indices);
   check(is_floating(picked.dtype()), "{}: needs floats, not {}", op, picked.dtype());
-  const Tensor source = contiguous(to(picked, DType::f32));
-  const Tensor positions = contiguous(indices);
+  const Tensor source = contiguous(picked.dtype() == DType::f16 ? to(picked, DType::f32) : picked);
+  Tensor table = Tensor::empty(picked.shape().with(axis, length), {.device = picked.device()});
+  kernels::Indexing at = pair_up(op, table.shape(), picked.shape(), axis, contiguous(indices));
+  if (table.numel() == 0) return table;
 
-  const Tensor table = zeros(picked.shape().with(axis, length), source.options());
-  kernels::scatter_add(picked.device(),
-                       {table.mutable_data<float>(), source.data<float>(),
-                        pair_up(op, table.shape(), picked.shape(), axis, positions)});
+  std::vector<int64_t> targets = indices.to_vector<int64_t>();
+  if (!at.whole_rows) {  // then each element is a row of its own
+    at.indices = targets.data();
+    for (int64_t i = 0; i < std::ssize(targets); ++i) targets[i] = at.table_offset(i);
+    at = {nullptr, true, 1, table.numel(), picked.numel(), 1};
+  }
+  const Tensor lists = to(tensor(sort_by_key(targets, at.length)), picked.device());
+  kernels::sum_picked(
+      picked.device(),
+      {table.mutable_data<float>(), floats_of(source), lists.data<int64_t>(),
+       lists.data<int64_t>() + at.length + 1, at.outer, at.length, at.count, at.inner});
   table.mark_computed_from(picked, "add_to_table");
-  return to(table, picked.dtype());
+  return table;
 }
 
-// A kernel cannot throw, so the host checks. On `cuda` that waits for the GPU.
+// A kernel cannot throw, so the host checks. That waits for a GPU only if it computed the indices.
 int64_t check_indices(std::string_view op, const Tensor& indices, int64_t length,
                       std::optional<int64_t> ignored) {
   check_dtype(op, "indices", indices, DType::i64);

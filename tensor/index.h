@@ -11,8 +11,8 @@ namespace wick::raw {
 /// axes are the table's.
 Tensor take(std::string_view op, const Tensor& table, int axis, const Tensor& indices);
 
-/// The reverse of `take`: adds each element of `picked` to its place in a table of zeros that is
-/// `length` long on `axis`.
+/// The reverse of `take`: adds each element of `picked` to its place in an f32 table of zeros that
+/// is `length` long on `axis`.
 Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const Tensor& indices,
                     int64_t length);
 

@@ -180,6 +180,7 @@ Tensor to(const Tensor& x, Device device) {
   const Tensor source = contiguous(x);
   Tensor out = Tensor::empty(x.shape(), {x.dtype(), device});
   kernels::copy_bytes(device, out.mutable_address(), x.device(), source.address(), x.bytes());
+  if (x.device() == Device::cpu) out.keep_host_copy(source.address());
   out.mark_computed_from(x, "to");
   return out;
 }

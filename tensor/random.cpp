@@ -15,9 +15,13 @@ std::atomic<uint64_t> streams_used = 0;
 
 }  // namespace
 
-void manual_seed(uint64_t seed) {
-  current_seed = seed;
-  streams_used = 0;
+void manual_seed(uint64_t seed) { set_random_state({seed, 0}); }
+
+RandomState random_state() { return {current_seed, streams_used}; }
+
+void set_random_state(RandomState state) {
+  current_seed = state.seed;
+  streams_used = state.number;
 }
 
 kernels::RandomStream next_random_stream() { return {current_seed, streams_used++}; }

@@ -13,6 +13,11 @@ void manual_seed(uint64_t seed);
 /// A stream that no op has used since the last `manual_seed`.
 kernels::RandomStream next_random_stream();
 
+/// How far the random numbers have come: the stream that is next. Setting it repeats what followed.
+using RandomState = kernels::RandomStream;
+RandomState random_state();
+void set_random_state(RandomState state);
+
 /// f32, uniform in [0, 1). A seed gives the same bits on every device.
 Tensor rand(const Shape& shape, Device device = Device::cpu);
 

@@ -29,11 +29,13 @@ Tensor widened(const Tensor& x) {
   return contiguous(to(x.detach(), is_floating(x.dtype()) ? DType::f32 : DType::i64));
 }
 
+// Down columns they also take bf16, which spares a bias's gradient the f32 copy.
 Tensor fold(Formula formula, Tensor x, AroundAxis at) {
+  if (at.length > 1 && at.inner == 1) x = widened(x);
+  const TensorOptions options{is_floating(x.dtype()) ? DType::f32 : DType::i64, x.device()};
   const int64_t group = at.inner == 1 ? Reduce::kGroupAlongRow : Reduce::kGroupDownColumn;
   while (at.length > 1) {
-    const Tensor folded =
-        Tensor::empty({at.outer, ceil_div(at.length, group), at.inner}, x.options());
+    const Tensor folded = Tensor::empty({at.outer, ceil_div(at.length, group), at.inner}, options);
     kernels::reduce(x.device(), {formula, x.dtype(), folded.mutable_address(), x.address(),
                                  at.outer, at.length, at.inner, group});
     x = folded;
@@ -44,15 +46,15 @@ Tensor fold(Formula formula, Tensor x, AroundAxis at) {
 
 }  // namespace
 
-Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape) {
+Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape, std::optional<DType> dtype) {
   const char* name = formula == Formula::add ? "sum" : info(formula).name;
   check(formula == Formula::add || formula == Formula::maximum || formula == Formula::minimum,
         "reduce_to: cannot fold with {}", name);
   check(broadcast_shapes(name, x.shape(), shape) == x.shape(), "{}: cannot reduce {} to {}", name,
         x.shape(), shape);
-  const DType dtype = formula == Formula::add && !is_floating(x.dtype()) ? DType::i64 : x.dtype();
+  const bool counts = formula == Formula::add && !is_floating(x.dtype());
 
-  Tensor result = widened(x);
+  Tensor result = x.dtype() == DType::bf16 ? contiguous(x.detach()) : widened(x);
   if (x.numel() == 0) {
     check(formula == Formula::add || shape.numel() == 0, "{}: a tensor of shape {} has none", name,
           x.shape());
@@ -73,7 +75,7 @@ Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape) {
     }
     result = fold(formula, result, at);
   }
-  result = to(reshape(result, shape), dtype);
+  result = to(reshape(result, shape), dtype.value_or(counts ? DType::i64 : x.dtype()));
   result.mark_computed_from(x, name);
   return result;
 }

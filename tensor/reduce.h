@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <vector>
 
 #include "tensor/map.h"
@@ -24,8 +25,9 @@ class Axes {
 namespace raw {
 
 /// Folds `x` with add, maximum or minimum down to `shape`, which must broadcast to `x`'s. Sums of
-/// integers and of bool are i64.
-Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape);
+/// integers and of bool are i64, unless `dtype` is given.
+Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape,
+                 std::optional<DType> dtype = {});
 
 /// The i64 positions of the largest or smallest elements along `axis`, which keeps a size of 1.
 Tensor arg_reduce(bool largest, const Tensor& x, int axis);

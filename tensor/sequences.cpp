@@ -31,10 +31,10 @@ std::vector<int64_t> Sequences::lengths() const {
   return lengths;
 }
 
-Tensor Sequences::positions() const {
+Tensor Sequences::positions(int64_t first) const {
   std::vector<int64_t> positions(values_.size(0));
   for (int64_t s = 0; s < count(); ++s) {
-    std::iota(positions.begin() + offsets()[s], positions.begin() + offsets()[s + 1], 0);
+    std::iota(positions.begin() + offsets()[s], positions.begin() + offsets()[s + 1], first);
   }
   return tensor(positions, {values_.size(0)}, values_.device());
 }

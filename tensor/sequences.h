@@ -28,8 +28,9 @@ class Sequences {
   const std::vector<int64_t>& offsets() const { return packing_->offsets; }
   const Tensor& offsets_on_device() const { return packing_->offsets_on_device; }
 
-  /// i64 [tokens], on the device: each token's place in its sequence, and that sequence's number.
-  Tensor positions() const;
+  /// i64 [tokens], on the device: each token's place in its sequence, counted from `first`, and
+  /// that sequence's number.
+  Tensor positions(int64_t first = 0) const;
   Tensor owners() const;
 
   /// The same sequences with other values for their tokens.

@@ -27,6 +27,7 @@ void* Tensor::mutable_address() const {
         "cannot change a tensor in place while it needs a gradient: compute a new tensor instead, "
         "or do it in a NoGrad scope");
   ++impl().storage->version;
+  impl().storage->host_copy = nullptr;
   return const_cast<void*>(address());
 }
 
@@ -67,6 +68,20 @@ void Tensor::replace_data(const Tensor& other) const {
   impl().dtype = other.dtype();
   impl().strides = other.strides();
   impl().offset = other.offset();
+}
+
+void Tensor::keep_host_copy(const void* elements) const {
+  if (dtype() != DType::i64 || device() == Device::cpu) return;
+  Storage& storage = *impl().storage;
+  storage.host_copy = std::make_shared<Storage>(Device::cpu, storage.bytes);
+  kernels::copy_bytes(Device::cpu, storage.host_copy->buffer.data(), Device::cpu, elements,
+                      storage.bytes);
+}
+
+Tensor Tensor::host_copy() const {
+  const auto& copy = impl().storage->host_copy;
+  return copy == nullptr ? Tensor()
+                         : Tensor({copy, dtype(), shape(), strides(), offset(), numel()});
 }
 
 void Tensor::mark_computed_from(const Tensor& input, const char* function) const {

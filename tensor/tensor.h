@@ -96,6 +96,11 @@ class Tensor {
   /// Whether no other handle or view can see these elements, so that they are free to overwrite.
   bool is_sole_owner() const { return impl_.use_count() == 1 && impl().storage.use_count() == 1; }
 
+  /// Indices that were copied from the host keep the original until they change, so that checking
+  /// them there does not wait for the GPU. `host_copy` is not defined if there is none.
+  void keep_host_copy(const void* elements) const;
+  Tensor host_copy() const;
+
   /// This tensor's place in the graph. Only autograd/ looks inside.
   std::shared_ptr<autograd::Node>& node() const { return impl().node; }
 
@@ -110,6 +115,7 @@ class Tensor {
     kernels::Buffer buffer;
     int64_t bytes;
     int64_t version = 0;
+    std::shared_ptr<Storage> host_copy;
   };
 
   struct Impl {

@@ -8,6 +8,7 @@ target_compile_options(wick_test_runner PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_executable(wick_tests
   autograd/engine_test.cpp
   autograd/errors_test.cpp
+  autograd/mixed_precision_test.cpp
   autograd/op_table.cpp
   autograd/op_table_test.cpp
   autograd/reference.cpp
@@ -18,6 +19,7 @@ add_executable(wick_tests
   data/dataset_test.cpp
   data/images_test.cpp
   data/texts_test.cpp
+  data/windows_test.cpp
   kernels/builtins_test.cpp
   kernels/half_test.cpp
   kernels/ladders_test.cpp
@@ -26,6 +28,7 @@ add_executable(wick_tests
   nn/prune_test.cpp
   nn/quant_test.cpp
   nn/training_test.cpp
+  nn/transformer_test.cpp
   optim/optim_test.cpp
   report/plot_test.cpp
   report/report_test.cpp
@@ -34,7 +37,10 @@ add_executable(wick_tests
   tensor/tensor_test.cpp
   tools/debugger_test.cpp
   tools/download_test.cpp
+  tools/texts_test.cpp
   tools/wick_test.cpp
+  workflows/fit_test.cpp
+  workflows/text_test.cpp
   workflows/workflows_test.cpp)
 wick_add_kernels(wick_tests kernels/own_kernels.cu)
 wick_add_sim_kernels(wick_tests kernels/faults.cu)

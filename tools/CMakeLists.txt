@@ -1,10 +1,13 @@
 add_executable(wick
   eval.cpp
   forward.cpp
+  generate.cpp
   inspect.cpp
   main.cpp
+  predict.cpp
   prune.cpp
   quantize.cpp
+  tokenize.cpp
   train.cpp
   verb.cpp)
 target_link_libraries(wick PRIVATE wick::wick CLI11::CLI11 nlohmann_json::nlohmann_json)

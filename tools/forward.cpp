@@ -19,9 +19,7 @@ class Forward : public Verb {
 
  private:
   Answer run(Device device) override {
-    check_out_is_no_input(input_);
-    check(force || !std::filesystem::exists(out),
-          "{} exists already: choose another name, or replace it with --force", out);
+    check_new_file(out, {input_});
     const Model model = load(device);
     const NamedTensors tensors = load_safetensors(input_);
     check(tensors.contains("input"), "{} has no tensor named 'input'", input_);
@@ -34,7 +32,7 @@ class Forward : public Verb {
           takes_ids ? "i64 ids [batch, length]" : "normalised floats [batch, ...]");
     const Tensor logits = logits_of(*model.network, to(x, takes_ids ? DType::i64 : DType::f32));
     save_safetensors(out, {{"logits", logits}});
-    return {{{"shape", {logits.size(0), logits.size(1)}}},
+    return {{{"shape", std::vector(logits.shape().begin(), logits.shape().end())}},
             fmt::format("logits of shape {} saved to {}\n", logits.shape(), out)};
   }
 

@@ -8,7 +8,7 @@ kit=$3
 rm -rf "$kit"
 mkdir -p "$kit/bin" "$kit/lib"
 # Without symbols the programs are much smaller. They can then no longer use sim.
-for program in wick_tests bench quickstart first_kernel_cuda reduction matmul; do
+for program in wick_tests wick bench quickstart first_kernel_cuda reduction matmul; do
   objcopy --strip-all "$1/$program" "$kit/bin/$program"
 done
 objcopy --strip-debug "$2" "$kit/bin/first_kernel_for_cuda_gdb"
@@ -17,6 +17,6 @@ objcopy --strip-debug "$2" "$kit/bin/first_kernel_for_cuda_gdb"
 ldd "$1/wick_tests" | sed -n 's|.* => \(/.*\) (0x.*|\1|p' | grep -vE '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so' |
   xargs -d '\n' cp -L -t "$kit/lib"
 
-(cd "$root" && cp -r --parents data/mnist tests/fixtures tests/pytorch/models.py bench/pytorch_peer.py "$kit")
+(cd "$root" && cp -r --parents data/mnist tests/fixtures tests/pytorch/models.py bench/*.py "$kit")
 cp "$root/tools/gpu_check.sh" "$kit/gpu-check"
 echo "$kit has $(du -sm "$kit" | cut -f 1) MB. Copy it to the GPU machine, and run its gpu-check there."

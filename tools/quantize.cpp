@@ -24,7 +24,8 @@ class Quantize : public Verb {
     check_out_folder();
     const Model model = load(device);
     check(model.config.quantized.empty(), "{} is quantized already", model_path);
-    quantize(*model.network, load_dataset(model, source(), data::Part::train), options_);
+    quantize(*model.network, fitted_to(model, load_dataset(model, source(), data::Part::train)),
+             options_);
     return save(model);
   }
 

@@ -1,113 +1,189 @@
 #include "report/units.h"
 #include "tools/verb.h"
-#include "workflows/fit.h"
+#include "workflows/op_profile.h"
+#include "workflows/recipes.h"
+#include "workflows/run_folder.h"
 
 namespace wick::tools {
 namespace {
 
-// Small enough to learn IMDB in a few minutes on two cores.
-constexpr nn::LiteTransformerOptions kSmallClassifier{.width = 64, .layers = 2};
-constexpr FitOptions kClassifierFit{.epochs = 2, .batch = 32, .lr = 1e-3};
-
 class Train : public Verb {
  public:
   explicit Train(CLI::App& app) : Verb(app, "train", "Train a new model, or fine-tune one") {
-    flags->add_option("kind", kind_, "mlp for images, classifier for texts")
+    flags->add_option("kind", kind_, "mlp for images, classifier for texts, lm to write text")
         ->required()
-        ->check(CLI::IsMember({"mlp", "classifier"}));
+        ->check(CLI::IsMember({"mlp", "classifier", "lm"}));
     add_out_flags("The folder for the trained model");
     add_data_flags();
-    CLI::Option* from = flags->add_option("--from", model_path,
-                                          "Start from this model. Its pruned weights stay zero");
+    from_ = flags->add_option("--from", model_path,
+                              "Start from this model. Its pruned weights stay zero");
     flags->add_option("--weights", weights, "A safetensors file to use instead of that model's")
-        ->needs(from);
-
-    const auto add_count = [&](const char* name, std::optional<int64_t>& value, const char* help) {
-      return flags->add_option(name, value, help)->transform(count_in_decimal());
-    };
-    CLI::Option* epochs =
-        add_count("--epochs", epochs_, "Passes over the data (mlp: 10, classifier: 2)");
-    add_count("--steps", steps_, "Train for this many batches instead")->excludes(epochs);
-    add_count("--batch", batch_, "Examples per step (mlp: 64, classifier: 32)");
-    flags->add_option("--lr", lr_, "The peak learning rate (mlp: 0.003, classifier: 0.001)")
-        ->check(CLI::Range(1e-12, 1e12));
-    add_count("--width", width_, "Features per layer (mlp: 100, classifier: 64)")->excludes(from);
-    add_count("--layers", layers_, "Hidden layers or encoder blocks (2)")->excludes(from);
-    for (CLI::Option* flag :
-         {add_count("--heads", heads_, "Attention heads (4)"),
-          add_count("--max-length", max_length_, "Words read of each text (512)"),
-          add_count("--vocab", vocab_, "Words in the vocabulary (10000)")}) {
-      flag->excludes(from)->check([this](const std::string&) -> std::string {
-        return kind_ == "mlp" ? "an mlp has no such setting" : "";
-      });
-    }
+        ->needs(from_);
+    flags->add_flag("--resume", resume_, "Continue the run in --out, which had the same flags");
+    add_count("--checkpoint-every", checkpoint_every_, "Steps between checkpoints (default: 20 s)");
+    flags->add_option("--profile", profile_, "Time each op, and write a trace to this new file");
+    add_fit_flags();
+    add_architecture_flags();
+    flags->footer("docs/command.md lists the defaults of each kind.");
   }
 
  private:
-  bool reads_text() const { return kind_ == "classifier"; }
+  CLI::Option* add_count(const char* name, std::optional<int64_t>& value, const char* help) {
+    return flags->add_option(name, value, help)->transform(count_in_decimal());
+  }
 
-  Architecture architecture() const {
-    if (!reads_text()) {
-      const nn::MLPOptions usual;
-      return nn::MLPOptions{.width = width_.value_or(usual.width),
-                            .layers = layers_.value_or(usual.layers)};
+  CLI::Option* add_share(const char* name, std::optional<double>& value, const char* help) {
+    return flags->add_option(name, value, help)->check(number_within(0, 0.999));
+  }
+
+  CLI::Option* only_for(const std::set<std::string>& kinds, CLI::Option* flag) {
+    return flag->check([this, kinds](const std::string&) -> std::string {
+      return kinds.contains(kind_) ? "" : fmt::format("the kind '{}' has no such setting", kind_);
+    });
+  }
+
+  void add_fit_flags() {
+    CLI::Option* epochs = add_count("--epochs", epochs_, "Passes over the data");
+    add_count("--steps", steps_, "Train for this many batches instead")->excludes(epochs);
+    add_count("--batch", batch_, "Examples per step");
+    flags->add_option("--lr", lr_, "The peak learning rate")->check(number_within(1e-12, 1e12));
+    flags->add_option("--weight-decay", weight_decay_, "AdamW's")->check(number_within(0, 1e3));
+    flags->add_option("--clip-norm", clip_norm_, "The gradients' largest norm, or 0 for any")
+        ->check(number_within(0, 1e12));
+    add_share("--label-smoothing", label_smoothing_, "The target's share for all classes alike");
+    add_share("--validation", held_out_, "The share of the data to hold out");
+    only_for({"classifier"},
+             add_share("--token-dropout", token_dropout_, "The share of tokens to leave out"));
+    only_for({"classifier", "lm"},
+             add_share("--dropout", dropout_, "The share of features to zero"));
+    flags->add_option("--dtype", dtype_, "f32, or bf16 for mixed precision")
+        ->check(CLI::IsMember({"f32", "bf16"}));
+  }
+
+  void add_architecture_flags() {
+    add_count("--width", width_, "Features per layer")->excludes(from_);
+    add_count("--layers", layers_, "Hidden layers or blocks")->excludes(from_);
+    for (CLI::Option* flag :
+         {add_count("--heads", heads_, "Attention heads"),
+          add_count("--ffn-factor", ffn_factor_, "How much wider a block's inner layer is"),
+          add_count("--max-length", max_length_, "Tokens that the model reads at once"),
+          add_count("--vocab", vocab_, "The most pieces in the vocabulary"),
+          flags->add_option("--positions", positions_, "learned or sinusoidal")
+              ->check(CLI::IsMember({"learned", "sinusoidal"})),
+          flags->add_option("--tokenizer", tokenizer_, "bpe or basic_english")
+              ->check(CLI::IsMember({"bpe", "basic_english"})),
+          flags->add_option("--case", case_, "Whether bpe keeps capital letters: keep or lower")
+              ->check(CLI::IsMember({"keep", "lower"}))}) {
+      only_for({"classifier", "lm"}, flag->excludes(from_));
     }
-    return nn::LiteTransformerOptions{
-        .vocab_size = vocab_.value_or(kSmallClassifier.vocab_size),
-        .width = width_.value_or(kSmallClassifier.width),
-        .layers = layers_.value_or(kSmallClassifier.layers),
-        .heads = heads_.value_or(kSmallClassifier.heads),
-        .max_length = max_length_.value_or(kSmallClassifier.max_length)};
   }
 
-  Task task() const {
-    if (model_path.empty()) return start_task(architecture(), source());
+  /// The kind's recipe, with the flags that were given.
+  Recipe recipe() const {
+    Recipe recipe = kind_ == "mlp"  ? kMlpRecipe
+                    : kind_ == "lm" ? kLanguageModelRecipe
+                                    : kClassifierRecipe;
+    const auto set = [](auto& setting, const auto& flag) { setting = flag.value_or(setting); };
+    FitOptions& fit = recipe.fit;
+    fit.steps = steps_;
+    set(fit.epochs, epochs_);
+    set(fit.batch, batch_);
+    set(fit.lr, lr_);
+    set(fit.weight_decay, weight_decay_);
+    set(fit.clip_norm, clip_norm_);
+    set(fit.label_smoothing, label_smoothing_);
+    set(fit.token_dropout, token_dropout_);
+    if (dtype_ == "bf16") fit.dtype = DType::bf16;
+
+    std::visit([&](auto& sizes) { set(sizes.width, width_), set(sizes.layers, layers_); },
+               recipe.architecture);
+    if (auto* lite = std::get_if<nn::LiteTransformerOptions>(&recipe.architecture)) {
+      set(lite->heads, heads_);
+      set(lite->ffn_factor, ffn_factor_);
+      set(lite->max_length, max_length_);
+      set(lite->vocab_size, vocab_);
+      set(lite->dropout, dropout_);
+      if (positions_ == "sinusoidal") lite->positions = nn::Positions::sinusoidal;
+    }
+    if (tokenizer_ == "basic_english") recipe.tokenizer.kind = TokenizerKind::basic_english;
+    check(tokenizer_ != "basic_english" || case_ != "keep", "basic_english cannot keep capitals");
+    if (!case_.empty()) recipe.tokenizer.lowercase = case_ == "lower";
+    return recipe;
+  }
+
+  Task make_task() const {
+    DataSource data = source();
+    data.held_out = held_out_.value_or(data.held_out);
+    if (model_path.empty()) return start_task(recipe().architecture, data, recipe().tokenizer);
+
     Model model = load(Device::cpu);
-    check(model.config.reads_text() == reads_text(), "{} is not of the kind '{}'", model_path,
-          kind_);
-    return continue_task(std::move(model), source());
+    if (dropout_ && model.config.reads_text()) set_dropout(model, *dropout_);
+    if (model.config.kind() == "lm" && kind_ == "classifier") return classifier_from(model, data);
+    check(model.config.kind() == kind_, "{} is not of the kind '{}'", model_path, kind_);
+    return continue_task(std::move(model), data);
   }
 
-  Answer run(Device device) override {
-    check_out_folder();
-    const auto [model, train, validation] = task();
-    model.network->to(device);
-    fmt::print(stderr, "{} examples to train on and {} held out, in {} classes\n",
-               report::count(train.size()), report::count(validation.size()),
-               model.config.labels.size());
+  static void announce(const Task& task) {
+    const ModelConfig& config = task.model.config;
+    fmt::print(stderr, "{} {} to train on and {} held out{}\n", report::count(task.train.size()),
+               config.writes_text() ? "windows of text" : "examples",
+               report::count(task.validation.size()),
+               config.writes_text() ? "" : fmt::format(", in {} classes", config.labels.size()));
+    if (task.validation.size() == 0)
+      fmt::print(stderr, "note: none are held out, so nothing measures what the model learns\n");
+  }
 
-    if (validation.size() == 0)
-      fmt::print(stderr,
-                 "note: no class has 20 examples, so none are held out to measure accuracy\n");
-
-    FitOptions options = reads_text() ? kClassifierFit : FitOptions();
-    options.epochs = epochs_.value_or(options.epochs);
-    options.steps = steps_;
-    options.batch = batch_.value_or(options.batch);
-    options.lr = lr_.value_or(options.lr);
-    const FitResult result = fit(*model.network, train, validation, options);
-    save_model(model, out, if_exists());
-
-    const Epoch& last = result.epochs.back();
-    Answer answer{{{"steps", result.steps},
-                   {"loss", last.loss},
-                   {"seconds", result.seconds},
-                   {"validation_examples", validation.size()}},
-                  fmt::format("{} steps in {}, loss {:.4f}\n", report::count(result.steps),
-                              report::duration(result.seconds), last.loss)};
-    if (last.validation) {
-      answer.json["validation_accuracy"] = last.validation->accuracy;
+  Answer describe(const RunSummary& run) const {
+    Answer answer{{{"steps", run.steps},
+                   {"loss", run.loss},
+                   {"seconds", run.seconds},
+                   {"kept_epoch", run.kept_epoch},
+                   {"validation_examples", run.validation ? run.validation->examples : 0}},
+                  fmt::format("{} steps in {}, loss {:.4f}\n", report::count(run.steps),
+                              report::duration(run.seconds), run.loss)};
+    if (run.kept_epoch != run.epochs)
+      answer.text += fmt::format("kept epoch {}, which did best in validation\n", run.kept_epoch);
+    if (run.validation && kind_ == "lm") {
+      answer.json["validation_perplexity"] = run.validation->perplexity();
       answer.text +=
-          fmt::format("accuracy {} on the {} held-out examples\n",
-                      report::percent(last.validation->accuracy), report::count(validation.size()));
+          fmt::format("perplexity {:.2f} on the {} held-out tokens\n", run.validation->perplexity(),
+                      report::count(run.validation->examples));
+    } else if (run.validation) {
+      answer.json["validation_accuracy"] = run.validation->accuracy;
+      answer.text += fmt::format("accuracy {} on the {} held-out examples\n",
+                                 report::percent(run.validation->accuracy),
+                                 report::count(run.validation->examples));
     }
     answer.text += fmt::format("saved to {}\n", out);
     return answer;
   }
 
-  std::string kind_;
-  std::optional<int64_t> epochs_, steps_, batch_, width_, layers_, heads_, max_length_, vocab_;
-  std::optional<double> lr_;
+  Answer run(Device device) override {
+    const RunFolder folder{out, if_exists(), resume_, checkpoint_every_};
+    check_is_no_input(out);
+    check_can_train_into(folder);
+    if (!profile_.empty()) check_new_file(profile_);
+    const Task task = make_task();
+    task.model.network->to(device);
+    announce(task);
+
+    std::optional<OpProfile> profile;
+    if (!profile_.empty()) profile.emplace();
+    Answer answer = describe(train_into(folder, task, recipe().fit));
+    if (profile) {
+      write_file(profile_, profile->trace());
+      fmt::print(stderr, "\n{}\nui.perfetto.dev opens {}\n", profile->table(), profile_);
+    }
+    return answer;
+  }
+
+  CLI::Option* from_;
+  std::string kind_, dtype_, positions_, tokenizer_, case_, profile_;
+  bool resume_ = false;
+  std::optional<int64_t> epochs_, steps_, batch_, checkpoint_every_;
+  std::optional<int64_t> width_, layers_, heads_, ffn_factor_, max_length_, vocab_;
+  std::optional<double> lr_, weight_decay_, clip_norm_, label_smoothing_, token_dropout_, dropout_;
+  std::optional<double> held_out_;
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ bool is_within(const Path& path, const Path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool is_control(unsigned char c) { return c < ' ' || c == 0x7F; }
+
 }  // namespace
 
 Verb::Verb(CLI::App& app, const std::string& name, const std::string& description)
@@ -33,12 +35,29 @@ void Verb::refuse_empty_values() {
   }
 }
 
-CLI::Validator Verb::count_in_decimal() {
-  const auto drop_zeros = [](std::string& value) -> std::string {
+CLI::Validator Verb::count_in_decimal(int least) {
+  const auto drop_zeros = [least](std::string& value) -> std::string {
     while (value.size() > 1 && value[0] == '0') value.erase(0, 1);
-    return CLI::Range(1, 1'000'000'000)(value);
+    return CLI::Range(least, 1'000'000'000)(value);
   };
   return {drop_zeros, "COUNT"};
+}
+
+CLI::Validator Verb::number_within(double least, double most) {
+  const auto is_within = [=](const std::string& text) -> std::string {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= least && value <= most
+               ? ""
+               : fmt::format("it must be {} to {}, not {}", least, most, text);
+  };
+  return {is_within, "NUMBER"};
+}
+
+void Verb::show_now(std::string text) const {
+  if (json_) return;
+  std::erase_if(text, [](unsigned char c) { return is_control(c) && c != '\n' && c != '\t'; });
+  check(std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0,
+        "cannot write to standard output");
 }
 
 void Verb::add_model_flags() {
@@ -47,12 +66,12 @@ void Verb::add_model_flags() {
 }
 
 void Verb::add_data_flags() {
-  flags->add_option(
-      "--data", data_path,
-      "A folder of IDX files (default: the bundled MNIST), or a CSV file or a folder of them");
+  flags->add_option("--data", data_path,
+                    "A folder of IDX files (default: the bundled MNIST), a CSV file, a folder of "
+                    "texts, or for lm a text file");
   flags->add_option("--text-column", text_options.text_column, "The CSV column with the texts");
   flags->add_option("--label-column", text_options.label_column, "The CSV column with the labels");
-  flags->add_option("--encoding", text_options.encoding, "The CSV file's encoding")
+  flags->add_option("--encoding", text_options.encoding, "The texts' encoding")
       ->capture_default_str();
 }
 
@@ -63,23 +82,35 @@ void Verb::add_out_flags(const std::string& what) {
 
 Model Verb::load(Device device) const {
   Model model = load_model(model_path, weights);
+  if (is_unfinished(model_path))
+    fmt::print(stderr, "note: the training of {} is not finished\n", one_line(model_path));
   model.network->to(device);
   return model;
 }
 
-void Verb::check_out_is_no_input(const std::string& another_input) const {
+void Verb::check_is_no_input(const std::string& output,
+                             const std::vector<std::string>& more_inputs) const {
   // A model's files may be links to somewhere else, so each counts by itself.
   std::vector<Path> inputs = model_path.empty() ? std::vector<Path>() : model_files(model_path);
-  inputs.insert(inputs.end(), {weights, data_path, another_input});
+  inputs.insert(inputs.end(), {weights, data_path});
+  inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
   for (const Path& input : inputs) {
-    const bool is_in_data = input == data_path && std::filesystem::is_regular_file(out);
-    check(input.empty() || (!is_within(input, out) && !(is_in_data && is_within(out, input))),
-          "--out {} would overwrite the input {}: choose another name", out, input.string());
+    const bool is_in_data = input == data_path && std::filesystem::is_regular_file(output);
+    check(input.empty() || (!is_within(input, output) && !(is_in_data && is_within(output, input))),
+          "writing {} would overwrite the input {}: choose another name", output, input.string());
   }
 }
 
+void Verb::check_new_file(const std::string& output,
+                          const std::vector<std::string>& more_inputs) const {
+  check_is_no_input(output, more_inputs);
+  check(!std::filesystem::is_directory(output), "{} is a folder: name a file", output);
+  check(force || !std::filesystem::exists(output),
+        "{} exists already: choose another name, or replace it with --force", output);
+}
+
 void Verb::check_out_folder() const {
-  check_out_is_no_input();
+  check_is_no_input(out);
   check_can_save(out, if_exists());
 }
 
@@ -91,8 +122,7 @@ Answer Verb::save(const Model& model) const {
 }
 
 std::string one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  std::ranges::replace_if(text, is_control, ' ');
   return text;
 }
 

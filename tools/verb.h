@@ -7,6 +7,7 @@
 
 #include "workflows/model_folder.h"
 #include "workflows/run_options.h"
+#include "workflows/task.h"
 
 namespace wick::tools {
 
@@ -35,8 +36,15 @@ class Verb {
  protected:
   virtual Answer run(Device device) = 0;
 
-  /// For a positive number. Left alone, CLI11 would read 010 as octal.
-  static CLI::Validator count_in_decimal();
+  /// For a whole number. Left alone, CLI11 would read 010 as octal.
+  static CLI::Validator count_in_decimal(int least = 1);
+
+  /// CLI11's own range lets NaN through.
+  static CLI::Validator number_within(double least, double most);
+
+  /// Writes to standard output at once, unless that is for JSON. Of the control characters, only
+  /// line ends and tabs get through.
+  void show_now(std::string text) const;
 
   /// Flags that several verbs share.
   void add_model_flags();
@@ -47,8 +55,13 @@ class Verb {
   DataSource source() const { return {data_path, text_options}; }
   IfExists if_exists() const { return force ? IfExists::replace : IfExists::refuse; }
 
-  /// Throws if writing to --out would change one of the inputs.
-  void check_out_is_no_input(const std::string& another_input = "") const;
+  /// Throws if writing to `output` would change one of the inputs.
+  void check_is_no_input(const std::string& output,
+                         const std::vector<std::string>& more_inputs = {}) const;
+
+  /// The same, and also if it exists and --force is not given.
+  void check_new_file(const std::string& output,
+                      const std::vector<std::string>& more_inputs = {}) const;
 
   /// Throws unless a model can be saved to --out.
   void check_out_folder() const;
@@ -71,6 +84,9 @@ Answer describe_weights(const Path& file, bool list_tensors);
 
 std::unique_ptr<Verb> make_train(CLI::App& app);
 std::unique_ptr<Verb> make_eval(CLI::App& app);
+std::unique_ptr<Verb> make_predict(CLI::App& app);
+std::unique_ptr<Verb> make_generate(CLI::App& app);
+std::unique_ptr<Verb> make_tokenize(CLI::App& app);
 std::unique_ptr<Verb> make_forward(CLI::App& app);
 std::unique_ptr<Verb> make_inspect(CLI::App& app);
 std::unique_ptr<Verb> make_prune(CLI::App& app);

@@ -1,9 +1,19 @@
 wick_add_folder(workflows USES report nn optim data SOURCES
   calibrate.cpp
+  divergence_guard.cpp
   evaluate.cpp
   fit.cpp
+  fit_plots.cpp
+  generate.cpp
   model.cpp
   model_config.cpp
   model_folder.cpp
-  run_options.cpp)
+  op_profile.cpp
+  predict.cpp
+  run_folder.cpp
+  run_options.cpp
+  task.cpp
+  training.cpp)
+# These spend their time on files. Optimising their JSON code would only make the build slower.
+set_source_files_properties(model_config.cpp op_profile.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(wick_workflows PRIVATE nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@ namespace wick {
 
 void quantize(nn::Module& model, const data::Dataset& train, const QuantizeOptions& options) {
   nn::quant::prepare(model, options.skip);
-  logits_of(model, train.sample(options.samples).inputs);
+  evaluate(model, train.sample(options.samples));
   nn::quant::convert(model);
 }
 

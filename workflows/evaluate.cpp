@@ -1,35 +1,43 @@
 #include "workflows/evaluate.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 #include "autograd/ops.h"
 #include "data/batches.h"
+#include "data/windows.h"
 
 namespace wick {
 namespace {
 
-// Enough rows (examples, or tokens) for full speed, and few enough to stay in the cache.
-constexpr int64_t kRowsPerBatch = 2048;
+/// Enough rows (examples, or tokens) for full speed, and on a CPU few enough to stay in the cache.
+data::Batches batches_of(const Inputs& inputs, Device device) {
+  const int64_t rows_per_batch = device == Device::cuda ? 16'384 : 2048;
+  const auto* sequences = std::get_if<Sequences>(&inputs);
+  const Tensor& values = sequences != nullptr ? sequences->values() : std::get<Tensor>(inputs);
+  const int64_t rows_per_example = sequences != nullptr          ? sequences->longest() / 2
+                                   : is_floating(values.dtype()) ? 1
+                                                                 : values.size(-1);  // of ids
+  const int64_t size = ceil_div(rows_per_batch, std::max<int64_t>(rows_per_example, 1));
+  return data::Batches({inputs}, {.size = size, .shuffle = false});
+}
 
-class EvalScope {
- public:
-  explicit EvalScope(nn::Module& model) : model_(model), was_training_(model.is_training()) {
-    model.eval();
+Evaluation evaluate_next_tokens(nn::Module& model, const Sequences& texts) {
+  const NoGrad no_grad;
+  const EvalScope eval(model);
+  const Device device = model.device();
+  Evaluation sums{0, 0, 0};
+  for (const data::Dataset& batch : batches_of(texts, device)) {
+    const data::Dataset task = data::next_token_task(std::get<Sequences>(batch.inputs)).to(device);
+    if (task.labels.numel() == 0) continue;
+    const Evaluation part = evaluate(model(task.inputs), task.labels);
+    sums.examples += part.examples;
+    sums.accuracy += part.accuracy * static_cast<double>(part.examples);
+    sums.loss += part.loss * static_cast<double>(part.examples);
   }
-  ~EvalScope() { model_.train(was_training_); }
-  EvalScope(const EvalScope&) = delete;
-  EvalScope& operator=(const EvalScope&) = delete;
-
- private:
-  nn::Module& model_;
-  bool was_training_;
-};
-
-int64_t rows_per_example(const Inputs& inputs) {
-  if (const auto* sequences = std::get_if<Sequences>(&inputs)) return sequences->longest() / 2;
-  const auto& x = std::get<Tensor>(inputs);
-  return is_floating(x.dtype()) ? 1 : x.size(-1);  // ids are [batch, length]
+  check(sums.examples > 0, "evaluate: no text has two tokens, so there is nothing to predict");
+  const auto count = static_cast<double>(sums.examples);
+  return {sums.examples, sums.accuracy / count, sums.loss / count};
 }
 
 }  // namespace
@@ -37,26 +45,41 @@ int64_t rows_per_example(const Inputs& inputs) {
 Tensor logits_of(nn::Module& model, const Inputs& inputs) {
   const NoGrad no_grad;
   const EvalScope eval(model);
-  const data::Dataset unlabelled{inputs, zeros({count_examples(inputs)}, {DType::i64})};
-  if (unlabelled.size() == 0) return to(model(unlabelled.to(model.device()).inputs), Device::cpu);
-
-  const int64_t size = ceil_div(kRowsPerBatch, std::max<int64_t>(rows_per_example(inputs), 1));
+  const Device device = model.device();
   std::vector<Tensor> logits;
-  for (const data::Dataset& batch : data::Batches(unlabelled, {size, false, model.device()})) {
-    logits.push_back(model(batch.inputs));
-  }
-  return to(cat(logits), Device::cpu);
+  for (const data::Dataset& batch : batches_of(inputs, device))
+    logits.push_back(model(batch.to(device).inputs));
+  if (logits.empty()) logits.push_back(model(data::Dataset{inputs}.to(device).inputs));
+  return to(to(cat(logits), DType::f32), Device::cpu);
 }
 
 Evaluation evaluate(nn::Module& model, const data::Dataset& dataset) {
   check(dataset.size() > 0, "evaluate: there are no examples");
-  const Tensor logits = logits_of(model, dataset.inputs);
-  const Tensor labels = to(dataset.labels, Device::cpu);
+  if (!dataset.has_labels()) return evaluate_next_tokens(model, dataset.texts());
+  return evaluate(logits_of(model, dataset.inputs), to(dataset.labels, Device::cpu));
+}
+
+Evaluation evaluate(const Tensor& logits, const Tensor& labels) {
   const auto loss = cross_entropy(logits, labels).item<double>();
   check(!std::isnan(loss),
         "evaluate: the model's output is not a number: are its weights damaged?");
   const auto right = sum(argmax(logits, 1) == labels).item<double>();
-  return {dataset.size(), right / static_cast<double>(dataset.size()), loss};
+  return {labels.numel(), right / static_cast<double>(labels.numel()), loss};
+}
+
+Tensor confusion_matrix(const Tensor& logits, const Tensor& labels) {
+  const int64_t classes = logits.size(1);
+  std::vector<int64_t> counts(classes * classes);
+  for (const int64_t cell : (labels * classes + argmax(logits, 1)).to_vector<int64_t>())
+    ++counts.at(cell);
+  return tensor(counts, {classes, classes});
+}
+
+double majority_baseline(const Tensor& labels) {
+  std::map<int64_t, double> counts;
+  double most = 0;
+  for (const int64_t label : labels.to_vector<int64_t>()) most = std::max(most, ++counts[label]);
+  return most / static_cast<double>(labels.numel());
 }
 
 }  // namespace wick

@@ -14,6 +14,7 @@ constexpr int kFormat = 1;
 constexpr int64_t kLongestFile = 16 << 20;
 constexpr int64_t kMostLayers = 1000;
 constexpr int64_t kLargestSize = 1 << 24;
+constexpr int64_t kMostPositionValues = 1 << 30;
 
 /// The sizes of an architecture under their names in the file, for reading, writing and checking.
 std::vector<std::pair<std::string, int64_t*>> sizes_of(Architecture& architecture) {
@@ -34,12 +35,30 @@ template <class T>
 T field(const Json& object, const std::string& name) {
   check(object.contains(name), "'{}' is missing", name);
   const Json& value = object[name];
-  check(!std::is_integral_v<T> || value.is_number_integer(), "'{}' must be a whole number", name);
+  check(!std::is_same_v<T, int64_t> || value.is_number_integer(), "'{}' must be a whole number",
+        name);
   try {
     return value.get<T>();
   } catch (const Json::exception&) {
     fail("'{}' has a value of the wrong type", name);
   }
+}
+
+/// Whether the field is the second of its two possible values.
+bool is_second(const Json& object, const std::string& name, const char* first, const char* second) {
+  const auto value = field<std::string>(object, name);
+  check(value == first || value == second, "the {} '{}' is unknown: it must be {} or {}", name,
+        value, first, second);
+  return value == second;
+}
+
+nn::LiteTransformerOptions parse_transformer(const Json& json) {
+  nn::LiteTransformerOptions options;
+  if (json.contains("positions") && is_second(json, "positions", "learned", "sinusoidal"))
+    options.positions = nn::Positions::sinusoidal;
+  if (json.contains("dropout")) options.dropout = field<double>(json, "dropout");
+  if (json.contains("causal")) options.causal = field<bool>(json, "causal");
+  return options;
 }
 
 ModelConfig parse_config(const std::string& text) {
@@ -58,13 +77,16 @@ ModelConfig parse_config(const std::string& text) {
   if (type == "mlp") {
     config.normalisation = {field<double>(json, "input_mean"), field<double>(json, "input_std")};
   } else {
-    check(type == "lite_transformer", "the model_type '{}' is neither mlp nor lite_transformer",
-          type);
-    const auto tokenizer = field<std::string>(json, "tokenizer");
-    check(tokenizer == "basic_english", "the tokenizer '{}' is unknown", tokenizer);
-    config.architecture = nn::LiteTransformerOptions();
+    check(type == "lite_transformer" || type == "lite_language_model",
+          "the model_type '{}' is none of mlp, lite_transformer and lite_language_model", type);
+    if (is_second(json, "tokenizer", "bpe", "basic_english"))
+      config.tokenizer = TokenizerKind::basic_english;
+    config.architecture = parse_transformer(json);
   }
   for (const auto& [name, size] : sizes_of(config.architecture)) *size = field<int64_t>(json, name);
+
+  check(config.writes_text() == (type == "lite_language_model"),
+        "a lite_language_model has 0 classes, and any other model at least 1");
 
   using Names = std::vector<std::string>;
   const auto list = [&](const char* name) {
@@ -83,7 +105,7 @@ ModelConfig parse_config(const std::string& text) {
 void check_config(const ModelConfig& config) {
   Architecture architecture = config.architecture;
   for (const auto& [name, size] : sizes_of(architecture)) {
-    const int64_t least = name == "layers" ? 0 : 1;
+    const int64_t least = name == "layers" || (name == "classes" && config.reads_text()) ? 0 : 1;
     const int64_t most = name == "layers" ? kMostLayers : kLargestSize;
     check(*size >= least && *size <= most, "'{}' must be {} to {}, not {}", name, least, most,
           *size);
@@ -92,6 +114,13 @@ void check_config(const ModelConfig& config) {
   }
   check(data::LabelledTexts{{}, config.labels}.classes().size() == config.labels.size(),
         "two labels name the same class");
+  if (config.reads_text()) {
+    const nn::LiteTransformerOptions& lite = config.text_options();
+    check(lite.dropout >= 0 && lite.dropout < 1, "'dropout' must be at least 0 and under 1, not {}",
+          lite.dropout);
+    check(lite.max_length * lite.width <= kMostPositionValues,
+          "'max_length' times 'width' must be at most {}", kMostPositionValues);
+  }
   const auto [mean, deviation] = config.normalisation;
   check(std::isfinite(mean) && std::isfinite(deviation) && deviation > 0,
         "cannot normalise inputs with a mean of {} and a deviation of {}", mean, deviation);
@@ -104,7 +133,8 @@ double estimate_weights(const Architecture& architecture) {
     return product(mlp->width, mlp->inputs + (mlp->layers - 1) * mlp->width + mlp->classes);
   }
   const auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
-  return product(lite.width, lite.vocab_size + lite.max_length + lite.classes) +
+  const int64_t positions = lite.positions == nn::Positions::learned ? lite.max_length : 0;
+  return product(lite.width, lite.vocab_size + positions + lite.classes) +
          product(lite.layers, lite.width, lite.width, 4 + 2 * lite.ffn_factor);
 }
 
@@ -119,14 +149,20 @@ ModelConfig read_config(const Path& path) {
   }
 }
 
-void write_config(const Path& path, const ModelConfig& config) {
+std::string config_text(const ModelConfig& config) {
   check_config(config);
   Json json = {{"wick_format", kFormat},
-               {"model_type", config.reads_text() ? "lite_transformer" : "mlp"}};
+               {"model_type", config.writes_text()  ? "lite_language_model"
+                              : config.reads_text() ? "lite_transformer"
+                                                    : "mlp"}};
   Architecture architecture = config.architecture;
   for (const auto& [name, size] : sizes_of(architecture)) json[name] = *size;
   if (config.reads_text()) {
-    json["tokenizer"] = "basic_english";
+    const nn::LiteTransformerOptions& lite = config.text_options();
+    json["positions"] = lite.positions == nn::Positions::learned ? "learned" : "sinusoidal";
+    json["dropout"] = lite.dropout;
+    json["causal"] = lite.causal || config.writes_text();
+    json["tokenizer"] = config.tokenizer == TokenizerKind::bpe ? "bpe" : "basic_english";
   } else {
     json["input_mean"] = config.normalisation.mean;
     json["input_std"] = config.normalisation.deviation;
@@ -135,7 +171,7 @@ void write_config(const Path& path, const ModelConfig& config) {
   json["pruned"] = config.pruned;
   json["quantized"] = config.quantized;
   json["trained_on"] = config.trained_on;
-  write_file(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace wick

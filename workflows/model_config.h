@@ -12,6 +12,8 @@ namespace wick {
 
 using Architecture = std::variant<nn::MLPOptions, nn::LiteTransformerOptions>;
 
+enum class TokenizerKind { bpe, basic_english };
+
 /// What config.json holds. docs/model-folder.md describes the file.
 struct ModelConfig {
   Architecture architecture;
@@ -21,9 +23,18 @@ struct ModelConfig {
   std::vector<std::string> quantized;   ///< layers that are int8
   std::vector<std::string> trained_on;  ///< fingerprints of data sets
 
+  TokenizerKind tokenizer = TokenizerKind::bpe;  ///< for a model of texts
+
   bool reads_text() const {
     return std::holds_alternative<nn::LiteTransformerOptions>(architecture);
   }
+  const nn::LiteTransformerOptions& text_options() const {
+    return std::get<nn::LiteTransformerOptions>(architecture);
+  }
+  bool writes_text() const { return reads_text() && text_options().classes == 0; }
+
+  /// As `wick train` calls it.
+  std::string kind() const { return writes_text() ? "lm" : reads_text() ? "classifier" : "mlp"; }
 };
 
 /// Throws for a size outside the limits of the format, or a label too many or too few.
@@ -33,6 +44,6 @@ void check_config(const ModelConfig& config);
 double estimate_weights(const Architecture& architecture);
 
 ModelConfig read_config(const Path& path);
-void write_config(const Path& path, const ModelConfig& config);
+std::string config_text(const ModelConfig& config);
 
 }  // namespace wick

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "data/bpe.h"
+#include "data/vocabulary.h"
 #include "nn/prune/prune.h"
 #include "nn/quant/quantized_linear.h"
 #include "nn/state.h"
@@ -18,7 +20,18 @@ namespace fs = std::filesystem;
 
 constexpr const char* kConfigFile = "config.json";
 constexpr const char* kWeightsFile = "model.safetensors";
+constexpr const char* kBpeFile = "tokenizer.json";
 constexpr const char* kVocabularyFile = "vocab.txt";
+
+ModelConfig config_in(const Path& folder) {
+  check(fs::exists(folder), "there is no model folder {}", folder.string());
+  check(fs::is_directory(folder), "{} is a file: give the model's folder", folder.string());
+  return read_config(folder / kConfigFile);
+}
+
+Path tokenizer_path(const Path& folder, const ModelConfig& config) {
+  return folder / (config.tokenizer == TokenizerKind::bpe ? kBpeFile : kVocabularyFile);
+}
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) names.push_back(name);
@@ -42,16 +55,26 @@ void make_room_for_int8(nn::Module& network, const std::vector<std::string>& lay
 Path weights_path(const Path& folder) { return folder / kWeightsFile; }
 
 std::vector<Path> model_files(const Path& folder) {
-  return {folder / kConfigFile, folder / kWeightsFile, folder / kVocabularyFile};
+  std::vector<Path> files;
+  for (const char* name : {kConfigFile, kWeightsFile, kBpeFile, kVocabularyFile, kTrainingFile,
+                           kCheckpointFile, "loss.svg", "accuracy.svg", "learning_rate.svg"})
+    files.push_back(folder / name);
+  return files;
+}
+
+std::shared_ptr<const data::Tokenizer> load_tokenizer(const Path& folder) {
+  const ModelConfig config = config_in(folder);
+  check(config.reads_text(), "{} is a model of images, and has no tokenizer", folder.string());
+  const Path file = tokenizer_path(folder, config);
+  if (config.tokenizer == TokenizerKind::bpe)
+    return std::make_shared<data::Bpe>(data::Bpe::load(file));
+  return std::make_shared<data::Vocabulary>(data::Vocabulary::load(file));
 }
 
 Model load_model(const Path& folder, const Path& weights) {
-  check(fs::exists(folder), "there is no model folder {}", folder.string());
-  check(fs::is_directory(folder), "{} is a file: give the model's folder", folder.string());
-  ModelConfig config = read_config(folder / kConfigFile);
+  ModelConfig config = config_in(folder);
   const NamedTensors state = load_safetensors(weights.empty() ? weights_path(folder) : weights);
-  std::optional<data::Vocabulary> vocabulary;
-  if (config.reads_text()) vocabulary = data::Vocabulary::load(folder / kVocabularyFile);
+  const auto tokenizer = config.reads_text() ? load_tokenizer(folder) : nullptr;
 
   try {
     // A small mismatch gets its precise message below. A huge one must not be allocated first.
@@ -61,7 +84,7 @@ Model load_model(const Path& folder, const Path& weights) {
     check(needed <= 2 * stored + 1e7, "its config needs about {:.0f} weights, and there are {:.0f}",
           needed, stored);
 
-    Model model = new_model(std::move(config), std::move(vocabulary));
+    Model model = new_model(std::move(config), tokenizer);
     make_room_for_int8(*model.network, model.config.quantized);
     model.network->load_state_dict(state);
     model.network->eval();
@@ -105,7 +128,8 @@ void check_can_save(const Path& folder, IfExists if_exists) {
   }
 }
 
-void save_model(const Model& model, const Path& folder, IfExists if_exists) {
+void save_model(const Model& model, const Path& folder, IfExists if_exists,
+                const std::function<void(const Path&)>& add_files) {
   check_can_save(folder, if_exists);
   ModelConfig config = model.config;
   config.quantized.clear();
@@ -117,9 +141,10 @@ void save_model(const Model& model, const Path& folder, IfExists if_exists) {
   const NoGrad no_grad;
   write_atomically(folder, [&](const Path& temporary) {
     fs::create_directory(temporary);
-    write_config(temporary / kConfigFile, config);
+    write_file(temporary / kConfigFile, config_text(config));
     save_safetensors(weights_path(temporary), nn::apply_masks(model.network->state_dict()));
-    if (model.vocabulary) model.vocabulary->save(temporary / kVocabularyFile);
+    if (model.tokenizer) model.tokenizer->save(tokenizer_path(temporary, config));
+    if (add_files) add_files(temporary);
   });
 }
 

@@ -2,8 +2,15 @@
 
 #include "workflows/model.h"
 
-// A model on disk: config.json, model.safetensors and, for texts, vocab.txt.
+// A model on disk: config.json, model.safetensors and, for texts, the tokenizer's file.
 namespace wick {
+
+/// What `train_into` adds: the run's settings and result, and while it lasts, its checkpoint.
+constexpr const char* kTrainingFile = "training.json";
+constexpr const char* kCheckpointFile = "checkpoint.safetensors";
+inline bool is_unfinished(const Path& folder) {
+  return std::filesystem::exists(folder / kCheckpointFile);
+}
 
 /// The tensor file of a model folder.
 Path weights_path(const Path& folder);
@@ -14,12 +21,16 @@ std::vector<Path> model_files(const Path& folder);
 /// Loads onto the CPU, in eval mode. `weights`, if given, replaces the folder's tensor file.
 Model load_model(const Path& folder, const Path& weights = {});
 
+/// The tokenizer alone. Throws for a model of images.
+std::shared_ptr<const data::Tokenizer> load_tokenizer(const Path& folder);
+
 enum class IfExists { refuse, replace };
 
 /// Writes the folder atomically. Pruned layers are stored as plain weights with their zeros, which
 /// PyTorch loads, and are listed in the config. Only a folder that holds nothing but a wick model
-/// is ever replaced.
-void save_model(const Model& model, const Path& folder, IfExists if_exists = IfExists::refuse);
+/// is ever replaced. `add_files` gets the new folder before that takes its place.
+void save_model(const Model& model, const Path& folder, IfExists if_exists = IfExists::refuse,
+                const std::function<void(const Path&)>& add_files = {});
 
 /// Throws if `save_model` would, so that a long run can fail before it starts.
 void check_can_save(const Path& folder, IfExists if_exists);

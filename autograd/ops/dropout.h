@@ -4,7 +4,7 @@
 
 namespace wick {
 
-/// Zeroes each element of the f32 `x` with `probability`, and divides the others by
+/// Zeroes each element of the f32 or bf16 `x` with `probability`, and divides the others by
 /// 1 - probability, which keeps the mean. A seed gives the same mask on every device.
 Tensor dropout(const Tensor& x, double probability);
 

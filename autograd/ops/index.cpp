@@ -50,7 +50,9 @@ Tensor mean_over_tokens(const Sequences& x) {
   const Tensor owners = x.owners();
   const Tensor sums =
       record("sum_over_tokens", raw::add_to_table("mean_over_tokens", values, 0, owners, x.count()),
-             wrt(values, [owners](const Tensor& grad) { return index_select(grad, 0, owners); }));
+             wrt(values, [owners, dtype = values.dtype()](const Tensor& grad) {
+               return index_select(to(grad, dtype), 0, owners);
+             }));
   return sums / maximum(tensor(x.lengths(), {x.count(), 1}, values.device()), 1);
 }
 

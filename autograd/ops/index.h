@@ -15,7 +15,7 @@ Tensor index_select(const Tensor& x, int axis, const Tensor& indices);
 /// Rows of `weight` [vocabulary, width] for `ids` [...]: the result is [..., width].
 Tensor embedding(const Tensor& ids, const Tensor& weight);
 
-/// [tokens, width] to [sequences, width]. The mean of an empty sequence is zero.
+/// [tokens, width] to f32 [sequences, width]. The mean of an empty sequence is zero.
 Tensor mean_over_tokens(const Sequences& x);
 
 }  // namespace wick

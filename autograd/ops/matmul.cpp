@@ -3,6 +3,8 @@
 #include "autograd/graph.h"
 #include "autograd/ops/shape.h"
 #include "autograd/ops/unary.h"
+#include "tensor/autocast.h"
+#include "tensor/floats.h"
 #include "tensor/product.h"
 
 namespace wick {
@@ -53,7 +55,8 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   check(is_floating(a.dtype()) && a.dtype() == b.dtype(),
         "matmul: needs two tensors of one float dtype, not {} and {}", a.dtype(), b.dtype());
   check_same_device("matmul", a, b);
-  return to(multiply_floats(to(a, DType::f32), to(b, DType::f32)), a.dtype());
+  const DType dtype = a.dtype() == DType::f16 ? DType::f32 : a.dtype();  // no kernel takes f16
+  return to(multiply_floats(to(a, dtype), to(b, dtype)), a.dtype());
 }
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
@@ -63,7 +66,10 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activat
       x.shape(), weight.shape());
   check(!bias.defined() || bias.shape() == Shape{weight.size(0)},
         "linear: a weight of shape {} needs a bias of shape [{}]", weight.shape(), weight.size(0));
-  check_dtype("linear", "input", x, DType::f32);
+  check_f32_or_bf16("linear", "input", x);
+  check(Autocast::dtype_for(x) == Autocast::dtype_for(weight),
+        "linear: the input is {} and the weight {}: convert one, or use an Autocast scope",
+        x.dtype(), weight.dtype());
   check_same_device("linear", x, weight);
   if (x.rank() != 2) {
     const Tensor rows = x.rank() == 1 ? unsqueeze(x, 0) : flatten(x, 0, -2);
@@ -71,17 +77,24 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activat
                    x.shape().with(x.rank() - 1, weight.size(0)));
   }
 
+  const Tensor in = raw::to(x.detach(), Autocast::dtype_for(x));
+  const Tensor matrix = raw::to(weight.detach(), in.dtype());
+
   // One kernel does the work, but the graph gets two nodes, so that the activation's gradient is
   // the ordinary one. GELU's needs its input. ReLU's can tell from the output.
   raw::Epilogue epilogue{bias, activation};
   if (activation == Activation::gelu && (is_tracked(x) || is_tracked(weight) || is_tracked(bias))) {
-    epilogue.pre_activation = Tensor::empty({x.size(0), weight.size(0)}, x.options());
+    epilogue.pre_activation = Tensor::empty({x.size(0), weight.size(0)}, in.options());
   }
-  const Tensor out = raw::product(x, raw::transpose(weight), epilogue);
+  const Tensor out = raw::product(in, raw::transpose(matrix), epilogue);
   const Tensor affine = record(
       "linear", epilogue.pre_activation.defined() ? epilogue.pre_activation : out,
-      wrt(x, [weight = save(weight)](const Tensor& grad) { return raw::product(grad, *weight); }),
-      wrt(weight, [x = save(x)](const Tensor& grad) { return raw::product(transpose(grad), *x); }),
+      wrt(x, [matrix = save(matrix), dtype = x.dtype()](
+                 const Tensor& grad) { return raw::product(grad, *matrix, {.dtype = dtype}); }),
+      wrt(weight,
+          [in = save(in), dtype = weight.dtype()](const Tensor& grad) {
+            return raw::product(transpose(grad), *in, {.dtype = dtype});
+          }),
       wrt(bias, [](const Tensor& grad) { return grad; }));
   return record_activation(activation, affine, out);
 }

@@ -9,8 +9,9 @@ namespace wick {
 /// formed in f32, also for bf16 and f16.
 Tensor matmul(const Tensor& a, const Tensor& b);
 
-/// activation(x weight' + bias) in one kernel, for f32 `x` [..., inputs], `weight`
-/// [outputs, inputs] and `bias` [outputs] or none.
+/// activation(x weight' + bias) in one kernel, for `x` [..., inputs] and `weight` [outputs,
+/// inputs], both f32 or both bf16, and `bias` [outputs] or none. Under `Autocast`, it converts
+/// them.
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {},
               Activation activation = Activation::none);
 

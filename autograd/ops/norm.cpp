@@ -3,6 +3,8 @@
 #include "autograd/graph.h"
 #include "autograd/ops/shape.h"
 #include "kernels/norm/norm.h"
+#include "tensor/autocast.h"
+#include "tensor/floats.h"
 
 namespace wick {
 
@@ -12,37 +14,38 @@ Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor& bias, flo
         "layer_norm: an input of shape {} does not fit a weight of shape {} and a bias of shape {}",
         x.shape(), weight.shape(), bias.shape());
   for (const Tensor& operand : {x, weight, bias}) {
-    check_dtype("layer_norm", "tensors", operand, DType::f32);
+    check_f32_or_bf16("layer_norm", "tensors", operand);
     check_same_device("layer_norm", x, operand);
   }
   const int64_t columns = x.size(-1);
   const int64_t rows = x.numel() / columns;
-  const Tensor in = contiguous(x.detach());
-  const Tensor scale = contiguous(weight.detach());
-  const Tensor shift = contiguous(bias.detach());
-  const Tensor out = Tensor::empty(x.shape(), x.options());
-  const Tensor statistics = Tensor::empty({rows, 2}, x.options());
+  const auto dense_f32 = [](const Tensor& any) { return contiguous(to(any.detach(), DType::f32)); };
+  const Tensor in = dense_f32(x);
+  const Tensor scale = dense_f32(weight);
+  const Tensor shift = dense_f32(bias);
+  const Tensor out = Tensor::empty(x.shape(), {Autocast::dtype_for(x), x.device()});
+  const Tensor statistics = Tensor::empty({rows, 2}, in.options());
   kernels::layer_norm(
       x.device(),
-      {out.mutable_data<float>(),
-       static_cast<kernels::RowStatistics*>(statistics.mutable_address()), in.data<float>(),
-       scale.data<float>(), shift.data<float>(), rows, columns, epsilon});
+      {mutable_floats_of(out), static_cast<kernels::RowStatistics*>(statistics.mutable_address()),
+       in.data<float>(), scale.data<float>(), shift.data<float>(), rows, columns, epsilon});
 
-  // Both gradient kernels take the same arguments, and differ in what they write.
-  const auto gradient = [=, in = save(in), scale = save(scale)](auto* kernel, const Shape& shape) {
-    return [=](const Tensor& grad) {
-      const Tensor dense = contiguous(grad);
-      Tensor result = Tensor::empty(shape, grad.options());
-      kernel(grad.device(), {result.mutable_data<float>(), dense.data<float>(), in->data<float>(),
-                             static_cast<const kernels::RowStatistics*>(statistics.address()),
-                             scale->data<float>(), rows, columns});
-      return result;
-    };
-  };
-  const int64_t groups = ceil_div(rows, kernels::LayerNormGradient::kRowsPerGroup);
-  return record("layer_norm", out, wrt(x, gradient(kernels::layer_norm_input_gradient, x.shape())),
-                wrt(weight, gradient(kernels::layer_norm_weight_gradient, {groups, columns})),
-                wrt(bias, [](const Tensor& grad) { return grad; }));
+  // The weight and the bias get one row per group, which the engine adds up.
+  const auto gradient = jointly([=, in = save(in), scale = save(scale)](const Tensor& grad) {
+    const Tensor dense = contiguous(grad);
+    const Shape partial{ceil_div(rows, kernels::LayerNormGradient::kRowsPerGroup), columns};
+    std::vector<Tensor> results;
+    for (const Shape& shape : {in->shape(), partial, partial})
+      results.push_back(Tensor::empty(shape, in->options()));
+    kernels::layer_norm_gradient(
+        grad.device(), {results[0].mutable_data<float>(), results[1].mutable_data<float>(),
+                        results[2].mutable_data<float>(), floats_of(dense), in->data<float>(),
+                        static_cast<const kernels::RowStatistics*>(statistics.address()),
+                        scale->data<float>(), rows, columns});
+    return results;
+  });
+  return record("layer_norm", out, wrt(x, gradient[0]), wrt(weight, gradient[1]),
+                wrt(bias, gradient[2]));
 }
 
 }  // namespace wick

@@ -4,8 +4,8 @@
 
 namespace wick {
 
-/// Gives each row of the f32 `x` [..., width] mean 0 and variance 1, then multiplies by `weight`
-/// [width] and adds `bias` [width].
+/// Gives each row of the f32 or bf16 `x` [..., width] mean 0 and variance 1, then multiplies by
+/// `weight` [width] and adds `bias` [width]. The result follows `Autocast`.
 Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor& bias, float epsilon = 1e-5f);
 
 }  // namespace wick

@@ -6,6 +6,7 @@
 #include "autograd/ops/shape.h"
 #include "autograd/ops/unary.h"
 #include "kernels/softmax/softmax.h"
+#include "tensor/floats.h"
 #include "tensor/index.h"
 
 namespace wick {
@@ -48,7 +49,7 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& labels, CrossEntropyOpt
         logits.shape(), labels.shape());
   check(options.label_smoothing >= 0 && options.label_smoothing <= 1,
         "cross_entropy: label smoothing must be 0 to 1, not {}", options.label_smoothing);
-  check_dtype("cross_entropy", "logits", logits, DType::f32);
+  check_f32_or_bf16("cross_entropy", "logits", logits);
   check_dtype("cross_entropy", "labels", labels, DType::i64);
   check_same_device("cross_entropy", logits, labels);
   const int64_t classes = logits.size(-1);
@@ -61,20 +62,23 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& labels, CrossEntropyOpt
 
   const Tensor in = contiguous(logits.detach());
   const Tensor dense_labels = contiguous(labels);
-  const Tensor losses = Tensor::empty(labels.shape(), in.options());
-  const Tensor log_p = Tensor::empty(in.shape(), in.options());
-  kernels::cross_entropy(in.device(), {losses.mutable_data<float>(), log_p.mutable_data<float>(),
-                                       in.data<float>(), targets_of(dense_labels)});
+  const Tensor losses = Tensor::empty(labels.shape(), {.device = in.device()});
+  const Tensor normalisers = Tensor::empty({labels.numel(), 2}, losses.options());
+  kernels::cross_entropy(in.device(),
+                         {losses.mutable_data<float>(),
+                          static_cast<kernels::LogNormaliser*>(normalisers.mutable_address()),
+                          floats_of(in), targets_of(dense_labels)});
 
-  return record("cross_entropy", sum(losses) / counted,
-                wrt(logits, [=, labels = save(dense_labels)](const Tensor& grad) {
-                  Tensor out = Tensor::empty(log_p.shape(), log_p.options());
-                  kernels::cross_entropy_gradient(
-                      out.device(),
-                      {out.mutable_data<float>(), log_p.data<float>(), grad.data<float>(),
-                       1 / static_cast<float>(counted), targets_of(*labels)});
-                  return out;
-                }));
+  const auto gradient = [=, in = save(in), labels = save(dense_labels)](const Tensor& grad) {
+    Tensor out = Tensor::empty(in->shape(), in->options());
+    kernels::cross_entropy_gradient(
+        out.device(), {mutable_floats_of(out), floats_of(*in),
+                       static_cast<const kernels::LogNormaliser*>(normalisers.address()),
+                       grad.data<float>(), 1 / static_cast<float>(counted), targets_of(*labels)});
+    return out;
+  };
+  const Tensor total = raw::reduce_to(Formula::add, losses, {});
+  return record("cross_entropy", raw::map(Formula::divide, total, counted), wrt(logits, gradient));
 }
 
 }  // namespace wick

@@ -15,8 +15,8 @@ struct CrossEntropyOptions {
   int64_t ignore_index = -100;
 };
 
-/// The mean of -log(softmax(logits)[label]), for f32 `logits` [..., classes] and i64 `labels`
-/// [...].
+/// The f32 mean of -log(softmax(logits)[label]), for f32 or bf16 `logits` [..., classes] and i64
+/// `labels` [...].
 Tensor cross_entropy(const Tensor& logits, const Tensor& labels, CrossEntropyOptions options = {});
 
 }  // namespace wick

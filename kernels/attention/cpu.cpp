@@ -21,11 +21,11 @@ struct Task {
   int64_t first_token, length, kv_head;
 };
 
-void for_each_task(const AttentionShape& shape, FunctionRef<void(Task)> body) {
-  const int threads = threads_for(shape.offsets[shape.sequences] * shape.heads * shape.longest * 8);
-  parallel_tasks(shape.sequences * shape.kv_heads, threads, [&](int64_t task) {
-    const int64_t* offsets = shape.offsets + task / shape.kv_heads;
-    if (offsets[1] > offsets[0]) body({offsets[0], offsets[1] - offsets[0], task % shape.kv_heads});
+void for_each_task(const AttentionInput& in, FunctionRef<void(Task)> body) {
+  const int threads = threads_for(in.tokens * in.heads * (in.past + in.longest) * 8);
+  parallel_tasks(in.sequences * in.kv_heads, threads, [&](int64_t task) {
+    const int64_t* offsets = in.offsets + task / in.kv_heads;
+    if (offsets[1] > offsets[0]) body({offsets[0], offsets[1] - offsets[0], task % in.kv_heads});
   });
 }
 
@@ -34,77 +34,105 @@ struct Strip {
   int64_t head, position, token, queries, keys;
 };
 
-void for_each_strip(const AttentionShape& shape, Task task, FunctionRef<void(Strip)> body) {
-  for (int64_t member = 0; member < shape.group_size(); ++member) {
+void for_each_strip(const AttentionInput& in, Task task, FunctionRef<void(Strip)> body) {
+  for (int64_t member = 0; member < in.group_size(); ++member) {
     for (int64_t position = 0; position < task.length; position += kQueriesPerStrip) {
       const int64_t queries = lesser(kQueriesPerStrip, task.length - position);
-      body({task.kv_head * shape.group_size() + member, position, task.first_token + position,
-            queries, shape.visible(position + queries - 1, task.length)});
+      body({task.kv_head * in.group_size() + member, position, task.first_token + position, queries,
+            in.visible(position + queries - 1, task.length)});
     }
   }
 }
 
 Upcoming next_strip(Matrix rows, int64_t size) {
   Upcoming upcoming;
-  upcoming.add(rows.from(kQueriesPerStrip, 0), size);
+  upcoming.add(rows.from(kQueriesPerStrip, 0), kQueriesPerStrip, size);
   return upcoming;
 }
 
 /// Hands out pieces of the thread's scratch memory, each large enough for `task`'s longest array.
 class Workspace {
  public:
-  Workspace(const AttentionShape& shape, Task task, int pieces)
-      : stride_(round_up(task.length, kPanelWidth) +
-                kLanes),  // rows fall into different cache sets
+  Workspace(const AttentionInput& in, Task task, int pieces)
+      : pairs_(uses_pairs(in.queries.data)),
+        // The extra vector makes the rows fall into different cache sets.
+        stride_(round_up(in.past + task.length, kPanelWidth) + kLanes),
         piece_(std::max(stride_, kQueriesPerStrip) *
-               std::max(round_up(shape.head_size, kPanelWidth), kQueriesPerStrip)),
-        next_(scratch(pieces * piece_)) {}
+               std::max(round_up(in.head_size, kPanelWidth), kQueriesPerStrip)),
+        room_(scratch((pieces + 1) * piece_)),
+        next_(room_ + piece_) {}
 
-  float* take() { return std::exchange(next_, next_ + piece_); }
-  Rows scores() { return {take(), stride_}; }
+  Rows rows(int64_t stride) { return {std::exchange(next_, next_ + piece_), stride}; }
+  Rows scores() { return rows(stride_); }
 
   Panels pack(Matrix matrix, int64_t depth, int64_t columns) {
-    const Panels panels{take(), depth, columns};
+    const Panels panels{rows(0).data, depth, columns, pairs_};
     panels.pack(matrix);
     return panels;
   }
 
+  /// out[rows, columns] = a[rows, depth] b
+  void multiply(Rows out, Matrix a, const Panels& b, int64_t rows, int64_t depth, int64_t columns,
+                Upcoming upcoming = {}) const {
+    multiply_panels(out, kZeros, left_factor(a, rows, depth, pairs_, room_), b, rows, depth,
+                    columns, upcoming);
+  }
+
+  /// sums[keys, :] += scores' b. They are in the cache, so a tile can read down their columns.
+  void add_transposed(Rows sums, Rows scores, const Panels& b, Strip strip) const {
+    if (pairs_) {
+      const Rows paired{room_, stride_};
+      pack_rows(paired, scores.matrix(), strip.queries, strip.keys, Pairing::one_above_other);
+      scores = paired;
+    }
+    multiply_panels(sums, sums.words(), scores.words().transposed(), b, strip.keys, strip.queries,
+                    b.columns);
+  }
+
  private:
+  bool pairs_;
   int64_t stride_, piece_;
+  float* room_;  // for a left factor that has to be packed
   float* next_;
 };
 
-void attend(const Attention& job, Task task) {
-  const AttentionShape& shape = job.shape;
-  const int64_t size = shape.head_size;
-  const Matrix k{job.qkv + shape.key(task.first_token, task.kv_head), shape.qkv_width()};
-  const Matrix v{job.qkv + shape.value(task.first_token, task.kv_head), shape.qkv_width()};
-  Workspace workspace(shape, task, 3);
-  const Panels k_transposed = workspace.pack(k.transposed(), size, task.length);
-  const Panels values = workspace.pack(v, task.length, size);
-  const Rows scores = workspace.scores();
+void store_rows(MutableMatrix to, Rows from, int64_t rows, int64_t size) {
+  for (int64_t r = 0; r < rows; ++r) copy_floats(to.at(r, 0), from[r], size);
+}
 
-  for_each_strip(shape, task, [&](Strip strip) HWY_ATTR {
-    const Matrix q{job.qkv + shape.query(strip.token, strip.head), shape.qkv_width()};
-    multiply_panels(scores, kZeros, q, k_transposed, strip.queries, size, strip.keys,
-                    next_strip(q, size));
+void attend(const Attention& job, Task task) {
+  const AttentionInput& in = job.in;
+  const int64_t size = in.head_size;
+  const int64_t keys = in.past + task.length;
+  const Matrix k = in.vectors(in.keys, task.first_token, task.kv_head);
+  const Matrix v = in.vectors(in.values, task.first_token, task.kv_head);
+
+  Workspace workspace(in, task, 4);
+  const Panels k_transposed = workspace.pack(k.transposed(), size, keys);
+  const Panels values = workspace.pack(v, keys, size);
+  const Rows scores = workspace.scores();
+  const Rows mixed = workspace.rows(size);
+
+  for_each_strip(in, task, [&](Strip strip) HWY_ATTR {
+    const Matrix q = in.vectors(in.queries, strip.token, strip.head);
+    workspace.multiply(scores, q, k_transposed, strip.queries, size, strip.keys,
+                       next_strip(q, size));
 
     float sums[kQueriesPerStrip];
     for (int64_t i = 0; i < strip.queries; ++i) {
-      const int64_t visible = shape.visible(strip.position + i, task.length);
-      const Exponentials row = exponentiate_row(scores[i], scores[i], visible, shape.scale);
+      const int64_t visible = in.visible(strip.position + i, task.length);
+      const Exponentials row = exponentiate_row(scores[i], scores[i], visible, in.scale);
       std::fill(scores[i] + visible, scores[i] + strip.keys, 0.0f);
       sums[i] = row.sum;
-      job.log_sums[(strip.token + i) * shape.heads + strip.head] =
-          shape.scale * row.max + logf(row.sum);
+      job.log_sums[(strip.token + i) * in.heads + strip.head] = in.scale * row.max + logf(row.sum);
     }
 
     // Dividing the results by the sums is less work than dividing the scores.
-    const Rows out{job.out + shape.result(strip.token, strip.head), shape.out_width()};
-    multiply_panels(out, kZeros, scores.matrix(), values, strip.queries, strip.keys, size);
+    workspace.multiply(mixed, scores.matrix(), values, strip.queries, strip.keys, size);
+    const MutableMatrix out = in.vectors(job.out, strip.token, strip.head);
     for (int64_t i = 0; i < strip.queries; ++i) {
       const float share = 1 / sums[i];
-      for (const Chunk at : Chunks{size}) at.store(out[i], at.load(out[i]) * share);
+      for (const Chunk at : Chunks{size}) at.store(out.at(i, 0), at.load(mixed[i]) * share);
     }
   });
 }
@@ -112,10 +140,15 @@ void attend(const Attention& job, Task task) {
 // Turns one query's scores into probabilities, and their gradient into that of the scores.
 void softmax_gradient(const AttentionGradient& job, int64_t token, int64_t head, float* p,
                       float* grad_p, int64_t visible) {
-  const AttentionShape& shape = job.shape;
-  const float expected = job.expected[token * shape.heads + head];
-  const float scale = shape.scale;
-  const float log_sum = job.log_sums[token * shape.heads + head];
+  const AttentionInput& in = job.in;
+  const Floats grad = in.vectors(job.grad, token, head).data;
+  const Floats out = in.vectors(job.out, token, head).data;
+  Real products = 0;
+  for (const Chunk at : Chunks{in.head_size}) products += at.load(grad) * at.load(out);
+  const float expected = sum_of_lanes(products);
+
+  const float scale = in.scale;
+  const float log_sum = job.log_sums[token * in.heads + head];
   for (const Chunk at : Chunks{visible}) {
     const Real probability = math::exp(at.load(p) * scale - log_sum);
     at.store(p, probability);
@@ -124,63 +157,55 @@ void softmax_gradient(const AttentionGradient& job, int64_t token, int64_t head,
 }
 
 void attend_backward(const AttentionGradient& job, Task task) {
-  const AttentionShape& shape = job.shape;
-  const int64_t size = shape.head_size;
-  const int64_t keys_at = shape.key(task.first_token, task.kv_head);
-  const int64_t values_at = shape.value(task.first_token, task.kv_head);
-  const Matrix k{job.qkv + keys_at, shape.qkv_width()};
-  const Matrix v{job.qkv + values_at, shape.qkv_width()};
-  Workspace workspace(shape, task, 9);
+  const AttentionInput& in = job.in;
+  const int64_t size = in.head_size;
+  const Matrix k = in.vectors(in.keys, task.first_token, task.kv_head);
+  const Matrix v = in.vectors(in.values, task.first_token, task.kv_head);
+
+  Workspace workspace(in, task, 10);
   const Panels k_transposed = workspace.pack(k.transposed(), size, task.length);
   const Panels v_transposed = workspace.pack(v.transposed(), size, task.length);
   const Panels keys = workspace.pack(k, task.length, size);
   const Rows p = workspace.scores();
   const Rows grad_scores = workspace.scores();
-
+  const Rows grad_q = workspace.rows(size);
   // Every strip adds to these two, so they are summed close together and copied out at the end.
-  const Rows grad_k{workspace.take(), size};
-  const Rows grad_v{workspace.take(), size};
+  const Rows grad_k = workspace.rows(size);
+  const Rows grad_v = workspace.rows(size);
   std::fill_n(grad_k.data, task.length * size, 0.0f);
   std::fill_n(grad_v.data, task.length * size, 0.0f);
 
-  for_each_strip(shape, task, [&](Strip strip) HWY_ATTR {
-    const Matrix q{job.qkv + shape.query(strip.token, strip.head), shape.qkv_width()};
-    const Matrix g{job.grad + shape.result(strip.token, strip.head), shape.out_width()};
-    Workspace rest = workspace;
-    const Panels q_panels = rest.pack(q, strip.queries, size);
-    const Panels g_panels = rest.pack(g, strip.queries, size);
-
-    multiply_panels(p, kZeros, q, k_transposed, strip.queries, size, strip.keys,
-                    next_strip(q, size));
-    multiply_panels(grad_scores, kZeros, g, v_transposed, strip.queries, size, strip.keys,
-                    next_strip(g, size));
+  for_each_strip(in, task, [&](Strip strip) HWY_ATTR {
+    const Matrix q = in.vectors(in.queries, strip.token, strip.head);
+    const Matrix g = in.vectors(job.grad, strip.token, strip.head);
+    workspace.multiply(p, q, k_transposed, strip.queries, size, strip.keys, next_strip(q, size));
+    workspace.multiply(grad_scores, g, v_transposed, strip.queries, size, strip.keys,
+                       next_strip(g, size));
     for (int64_t i = 0; i < strip.queries; ++i) {
-      const int64_t visible = shape.visible(strip.position + i, task.length);
+      const int64_t visible = in.visible(strip.position + i, task.length);
       softmax_gradient(job, strip.token + i, strip.head, p[i], grad_scores[i], visible);
       std::fill(p[i] + visible, p[i] + strip.keys, 0.0f);
       std::fill(grad_scores[i] + visible, grad_scores[i] + strip.keys, 0.0f);
     }
 
-    const Rows grad_q{job.grad_qkv + shape.query(strip.token, strip.head), shape.qkv_width()};
-    multiply_panels(grad_q, kZeros, grad_scores.matrix(), keys, strip.queries, strip.keys, size);
-    multiply_panels(grad_k, grad_k.matrix(), grad_scores.matrix().transposed(), q_panels,
-                    strip.keys, strip.queries, size);
-    multiply_panels(grad_v, grad_v.matrix(), p.matrix().transposed(), g_panels, strip.keys,
-                    strip.queries, size);
+    workspace.multiply(grad_q, grad_scores.matrix(), keys, strip.queries, strip.keys, size,
+                       next_strip(in.vectors(job.out, strip.token, strip.head), size));
+    store_rows(in.vectors(job.grad_queries, strip.token, strip.head), grad_q, strip.queries, size);
+    Workspace rest = workspace;
+    rest.add_transposed(grad_k, grad_scores, rest.pack(q, strip.queries, size), strip);
+    rest.add_transposed(grad_v, p, rest.pack(g, strip.queries, size), strip);
   });
-
-  for (int64_t t = 0; t < task.length; ++t) {
-    std::copy_n(grad_k[t], size, job.grad_qkv + keys_at + t * shape.qkv_width());
-    std::copy_n(grad_v[t], size, job.grad_qkv + values_at + t * shape.qkv_width());
-  }
+  store_rows(in.vectors(job.grad_keys, task.first_token, task.kv_head), grad_k, task.length, size);
+  store_rows(in.vectors(job.grad_values, task.first_token, task.kv_head), grad_v, task.length,
+             size);
 }
 
 void attention(const Attention& job) {
-  for_each_task(job.shape, [&](Task task) HWY_ATTR { attend(job, task); });
+  for_each_task(job.in, [&](Task task) HWY_ATTR { attend(job, task); });
 }
 
 void attention_gradient(const AttentionGradient& job) {
-  for_each_task(job.shape, [&](Task task) HWY_ATTR { attend_backward(job, task); });
+  for_each_task(job.in, [&](Task task) HWY_ATTR { attend_backward(job, task); });
 }
 
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE

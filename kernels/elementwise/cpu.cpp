@@ -28,6 +28,29 @@ void apply(T* out, const T* a, const T* b, const T* c, int64_t count) {
   }
 }
 
+bool is_bf16_array(DType dtype, const Layout& layout) {
+  return dtype == DType::bf16 && layout.is_contiguous();
+}
+
+// Mixed precision is full of plain bf16 arrays, so those are converted a vector at a time.
+void read(float* buffer, const MapInput& input, int64_t start, int64_t count) {
+  if (!is_bf16_array(input.dtype, input.layout)) return read_span(buffer, input, start, count);
+  copy_floats(buffer, Floats(input.data, true) + start, count);
+}
+
+void write(const Map& map, const float* buffer, int64_t start, int64_t count) {
+  if (!is_bf16_array(map.out_dtype, map.out_layout)) return write_span(map, buffer, start, count);
+  copy_floats(MutableFloats(map.out, true) + start, buffer, count);
+}
+
+void read(int64_t* buffer, const MapInput& input, int64_t start, int64_t count) {
+  read_span(buffer, input, start, count);
+}
+
+void write(const Map& map, const int64_t* buffer, int64_t start, int64_t count) {
+  write_span(map, buffer, start, count);
+}
+
 template <class T>
 void map_range(const Map& map, int64_t begin, int64_t end) {
 #define WICK_ENTRY(name, arity, kind) &apply<Formula::name, T>,
@@ -47,12 +70,12 @@ void map_range(const Map& map, int64_t begin, int64_t end) {
       } else if (input.dtype == dtype_of<T>() && input.layout.is_contiguous()) {
         in[i] = static_cast<const T*>(input.data) + start;
       } else {
-        read_span(buffers[i], input, start, count);
+        read(buffers[i], input, start, count);
       }
     }
     T* out = writes_directly ? static_cast<T*>(map.out) + start : buffers[3];
     kLoops[static_cast<size_t>(map.formula)](out, in[0], in[1], in[2], count);
-    if (!writes_directly) write_span(map, out, start, count);
+    if (!writes_directly) write(map, out, start, count);
   }
 }
 

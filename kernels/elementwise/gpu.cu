@@ -1,6 +1,6 @@
 #include "kernels/elementwise/elementwise.h"
 #include "kernels/elementwise/transpose.h"
-#include "kernels/runtime/gpu.h"
+#include "kernels/runtime/quad.h"
 
 namespace wick::kernels::WICK_GPU {
 
@@ -42,48 +42,58 @@ __global__ void map_strided(Map map) {
   });
 }
 
-/// A contiguous f32 array, or one number.
-struct Floats {
-  const float* data;
+/// A contiguous array of f32 or bf16, or one number.
+struct Operand {
+  Floats array;
   float number;
 
-  __device__ float operator[](int64_t index) const {
-    return data != nullptr ? data[index] : number;
+  __device__ Quad load(int64_t i, int64_t count) const {
+    return array ? Quad::load(array + i, count) : Quad{{number, number, number, number}};
   }
 };
 
-// The usual case needs no index arithmetic. Neighbouring threads take neighbouring floats, so a
-// warp's 32 reads merge into one run of memory.
+// The usual case needs no index arithmetic. A thread takes four neighbouring elements, and its
+// neighbour the next four, so a warp's reads merge into one run of memory.
 template <Formula kFormula>
-__global__ void map_contiguous(float* out, Floats a, Floats b, Floats c, int64_t count) {
-  const int64_t i = thread_number();
-  if (i < count) out[i] = formula::evaluate<kFormula>(a[i], b[i], c[i]);
+__global__ void map_contiguous(MutableFloats out, Operand a, Operand b, Operand c, int64_t count) {
+  const int64_t first = 4 * thread_number();
+  const int64_t left = count - first;
+  if (left <= 0) return;
+  const Quad as = a.load(first, left), bs = b.load(first, left), cs = c.load(first, left);
+  Quad results;
+  for (int i = 0; i < 4; ++i) results[i] = formula::evaluate<kFormula>(as[i], bs[i], cs[i]);
+  results.store(out + first, left);
+}
+
+bool is_array_of_floats(DType dtype, const Layout& layout) {
+  return (dtype == DType::f32 || dtype == DType::bf16) && layout.is_contiguous();
 }
 
 void map(const Map& map) {
   if (map.on_integers) return launch_threads(map_strided<int64_t>, map.count, map);
 
-  bool contiguous = map.out_dtype == DType::f32 && map.out_layout.is_contiguous();
+  bool contiguous = is_array_of_floats(map.out_dtype, map.out_layout);
   const Layout& from = map.in[0].layout;
   if (contiguous && map.formula == Formula::identity && map.in[0].dtype == DType::f32 &&
-      from.rank == 2 && from.strides[0] == 1 && from.strides[1] == from.sizes[0]) {
+      map.out_dtype == DType::f32 && from.rank == 2 && from.strides[0] == 1 &&
+      from.strides[1] == from.sizes[0]) {
     return transpose_by({TransposeMethod::padded, static_cast<float*>(map.out),
                          static_cast<const float*>(map.in[0].data), from.sizes[1], from.sizes[0]});
   }
-  Floats in[3];
+  Operand in[3];
   for (int i = 0; i < 3; ++i) {
     const MapInput& input = map.in[i];
-    contiguous &=
-        input.data == nullptr || (input.dtype == DType::f32 && input.layout.is_contiguous());
-    in[i] = {static_cast<const float*>(input.data), input.real};
+    contiguous &= input.data == nullptr || is_array_of_floats(input.dtype, input.layout);
+    in[i] = {{input.data, input.dtype == DType::bf16}, input.real};
   }
   if (!contiguous) return launch_threads(map_strided<float>, map.count, map);
 
 #define WICK_ENTRY(name, arity, kind) map_contiguous<Formula::name>,
   static const decltype(&map_contiguous<Formula::add>) kernels[] = { WICK_FORMULAS(WICK_ENTRY) };
 #undef WICK_ENTRY
-  launch_threads(kernels[static_cast<size_t>(map.formula)], map.count, static_cast<float*>(map.out),
-                 in[0], in[1], in[2], map.count);
+  launch_threads(kernels[static_cast<size_t>(map.formula)], ceil_div(map.count, 4),
+                 MutableFloats(map.out, map.out_dtype == DType::bf16), in[0], in[1], in[2],
+                 map.count);
 }
 
 }  // namespace wick::kernels::WICK_GPU

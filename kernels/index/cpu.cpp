@@ -37,19 +37,26 @@ void gather(const Gather& job) {
   });
 }
 
-// Each thread owns some rows of the table and skips what goes elsewhere. No two threads add to
-// one element, and the order of the additions is always the same.
-void scatter_add(const ScatterAdd& job) {
-  const Indexing& at = job.indexing;
-  if (at.picked_size() == 0) return;
-  const int64_t cost = ceil_div(at.count * at.inner, at.length);
-  parallel_for(at.outer * at.length, cost, [&](int64_t begin, int64_t end) {
-    for_runs(at, begin / at.length * at.count, ceil_div(end, at.length) * at.count,
-             [&](int64_t picked, int64_t table, int64_t length) {
-               if (table < begin * at.inner || table >= end * at.inner) return;
-               for (int64_t i = 0; i < length; ++i) job.table[table + i] += job.picked[picked + i];
-             });
+template <class Stored>
+void sum_picked_as(const SumPicked& job, const Stored* picked) {
+  const int64_t width = job.width;
+  const int64_t cost = width * (1 + job.count / job.rows);
+  parallel_for(job.outer * job.rows, cost, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      float* sums = job.table + row * width;
+      const Stored* slab = picked + row / job.rows * job.count * width;
+      const int64_t* range = job.starts + row % job.rows;
+      std::fill_n(sums, width, 0.0f);
+      for (int64_t at = range[0]; at < range[1]; ++at) {
+        const Stored* source = slab + job.sources[at] * width;
+        for (int64_t i = 0; i < width; ++i) sums[i] += static_cast<float>(source[i]);
+      }
+    }
   });
+}
+
+void sum_picked(const SumPicked& job) {
+  job.picked.is_bf16 ? sum_picked_as(job, job.picked.bf16()) : sum_picked_as(job, job.picked.f32());
 }
 
 }  // namespace wick::kernels::cpu

@@ -10,11 +10,18 @@ __global__ void gather_elements(T* picked, const T* table, Indexing at) {
   if (i < at.picked_size()) picked[i] = table[at.table_offset(i)];
 }
 
-// A word that occurs twice sends two threads to one element, so the addition must be atomic.
-// Their order is not fixed, and the last bits of the sum may differ from run to run.
-__global__ void scatter_add_atomic(float* table, const float* picked, Indexing at) {
+// One thread per element of the table.
+__global__ void sum_picked_elements(SumPicked job) {
   const int64_t i = thread_number();
-  if (i < at.picked_size()) atomicAdd(&table[at.table_offset(i)], picked[i]);
+  if (i >= job.outer * job.rows * job.width) return;
+  const int64_t row = i / job.width % job.rows;
+  const Floats column =
+      job.picked + (i / job.width / job.rows * job.count * job.width + i % job.width);
+  const int64_t end = job.starts[row + 1];
+  float sum = 0;
+#pragma unroll 8
+  for (int64_t at = job.starts[row]; at < end; ++at) sum += column[job.sources[at] * job.width];
+  job.table[i] = sum;
 }
 
 void gather(const Gather& job) {
@@ -25,9 +32,8 @@ void gather(const Gather& job) {
   });
 }
 
-void scatter_add(const ScatterAdd& job) {
-  launch_threads(scatter_add_atomic, job.indexing.picked_size(), job.table, job.picked,
-                 job.indexing);
+void sum_picked(const SumPicked& job) {
+  launch_threads(sum_picked_elements, job.outer * job.rows * job.width, job);
 }
 
 }  // namespace wick::kernels::WICK_GPU

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/runtime/dtype.h"
+#include "kernels/runtime/floats.h"
 #include "kernels/runtime/kernel.h"
 
 namespace wick::kernels {
@@ -32,13 +32,16 @@ struct Gather {
 
 WICK_KERNEL(gather, Gather);
 
-/// Adds to the table, once for each time that an element is picked: the gradient of `gather`.
-struct ScatterAdd {
-  float* table;
-  const float* picked;
-  Indexing indexing;
+/// The gradient of `gather`: each element of the table is the sum of all that were picked from it.
+/// The host has listed those, so no two threads add to one element, no atomics are needed, and
+/// every run adds in the same order. A row is `width` elements that were picked together.
+struct SumPicked {
+  float* table;            ///< [outer, rows, width]
+  Floats picked;           ///< [outer, count, width]
+  const int64_t* starts;   ///< [rows + 1]: row r has the sources from starts[r] up to the next
+  const int64_t* sources;  ///< [count]: rows of `picked`
+  int64_t outer, rows, count, width;
 };
-
-WICK_KERNEL(scatter_add, ScatterAdd);
+WICK_KERNEL(sum_picked, SumPicked);
 
 }  // namespace wick::kernels

@@ -14,11 +14,11 @@ namespace wick::kernels::cpu::HWY_NAMESPACE {
 
 #include "kernels/elementwise/formulas.h"
 
-constexpr int64_t kBlockDepth = 400;  // six rows of this length fit L1 beside a panel's stream
-constexpr int64_t kBlockFloats = 96 << 10;  // a packed block of b stays in L2
-constexpr int64_t kStripRows = 48;          // a strip of the result is activated while in cache
-constexpr int64_t kFewRows = 3;             // up to here, any packing costs more than it saves
-constexpr int64_t kSmallBatch = 128;        // up to here, a is packed in the place of b,
+constexpr int64_t kBlockDepth = 400;  // six rows of this many words fit L1 beside a panel's stream
+constexpr int64_t kBlockWords = 96 << 10;  // a packed block of b stays in L2
+constexpr int64_t kStripRows = 48;         // a strip of the result is activated while in cache
+constexpr int64_t kFewRows = 3;            // up to here, any packing costs more than it saves
+constexpr int64_t kSmallBatch = 128;       // up to here, a is packed in the place of b,
 constexpr int64_t kLongSum = 256;  // if the sums are long enough to pay for transposing the result
 constexpr int64_t kMultipliesPerElement = 16;  // what takes as long as one element of a plain loop
 
@@ -27,15 +27,21 @@ struct Rectangle {
   int64_t row, rows, column, columns;
 };
 
-void activate(const Matmul& job, Rectangle part) {
-  if (job.activation == Activation::none) return;
-  for (int64_t r = part.row; r < part.row + part.rows; ++r) {
-    const int64_t offset = r * job.columns + part.column;
-    for (const Chunk at : Chunks{part.columns}) {
-      const Real x = at.load(job.out + offset);
-      if (job.pre_activation != nullptr) at.store(job.pre_activation + offset, x);
-      at.store(job.out + offset, formula::activate(job.activation, x));
-    }
+/// A part of an f32 result.
+Rows result_rows(const Matmul& job, Rectangle part) {
+  return Rows{job.out.f32(), job.columns}.from(part.row, part.column);
+}
+
+/// Activates finished sums, and rounds them if the result is bf16. An f32 result holds them itself.
+void finish(const Matmul& job, Rectangle part, Rows sums) {
+  const Activation activation = job.activation;
+  if (activation == Activation::none && !job.out.is_bf16) return;
+  for (int64_t r = 0; r < part.rows; ++r) {
+    const int64_t offset = (part.row + r) * job.columns + part.column;
+    if (job.pre_activation) copy_floats(job.pre_activation + offset, sums[r], part.columns);
+    const MutableFloats out = job.out + offset;
+    for (const Chunk at : Chunks{part.columns})
+      at.store(out, formula::activate(activation, at.load(sums[r])));
   }
 }
 
@@ -53,42 +59,44 @@ Upcoming look_ahead(const Matmul& job, Rectangle part, Rectangle strip, int64_t 
   if (!is_last_strip || !is_last_block) {
     const Matrix a =
         is_last_strip ? job.a.from(part.row, k + depth) : job.a.from(strip.row + kStripRows, k);
-    upcoming.add(a.transposed(), kStripRows);
+    upcoming.add(a.transposed(), depth, kStripRows);
   }
   if (!is_last_block) {
     const int64_t share =
         round_up(ceil_div(strip.columns, ceil_div(part.rows, kStripRows)), kLanes);
     const int64_t done = (strip.row - part.row) / kStripRows * share;
-    upcoming.add(job.b.from(k + depth, strip.column + done), lesser(share, strip.columns - done));
+    upcoming.add(job.b.from(k + depth, strip.column + done), depth,
+                 lesser(share, strip.columns - done));
   }
   return upcoming;
 }
 
 void multiply_blocked(const Matmul& job, Rectangle part) {
-  const int64_t block_depth = even_block(job.depth, kBlockDepth, kLanes);
-  const int64_t block_columns = even_block(part.columns, kBlockFloats / block_depth, kPanelWidth);
-  float* packed_b = scratch((block_columns + kStripRows) * block_depth);
-  const Rows packed_a{packed_b + block_columns * block_depth, block_depth};
+  const bool pairs = uses_pairs(job.a.data);
+  const int64_t block_words = even_block(words_for(job.depth, pairs), kBlockDepth, kLanes);
+  const int64_t block_depth = pairs ? 2 * block_words : block_words;
+  const int64_t block_columns = even_block(part.columns, kBlockWords / block_words, kPanelWidth);
+  // The sums of a bf16 result wait in f32 until they are finished: a strip's, or with several
+  // blocks of depth, all rows'.
+  const int64_t waiting = !job.out.is_bf16 ? 0 : job.depth <= block_depth ? kStripRows : part.rows;
+  float* packed_b = scratch((block_columns + kStripRows) * block_words + waiting * block_columns);
+  float* packed_a = packed_b + block_columns * block_words;
+  const Rows unfinished{packed_a + kStripRows * block_words, block_columns};
 
   for (int64_t c = part.column; c < part.column + part.columns; c += block_columns) {
     for (int64_t k = 0; k < job.depth; k += block_depth) {
       const Panels b{packed_b, lesser(block_depth, job.depth - k),
-                     lesser(block_columns, part.column + part.columns - c)};
+                     lesser(block_columns, part.column + part.columns - c), pairs};
       b.pack(job.b.from(k, c));
 
-      for (int64_t r = part.row; r < part.row + part.rows; r += kStripRows) {
-        const int64_t rows = lesser(kStripRows, part.row + part.rows - r);
-        Matrix a = job.a.from(r, k);
-        const Upcoming upcoming = look_ahead(job, part, {r, rows, c, b.columns}, k, b.depth);
-        if (a.column_stride != 1) {
-          pack_rows(packed_a, a, rows, b.depth);
-          a = packed_a.matrix();
-        }
-        const Rows out = Rows{job.out, job.columns}.from(r, c);
-        const Matrix bias = job.bias != nullptr ? Matrix{job.bias + c, 0} : kZeros;
-        multiply_panels(out, k == 0 ? bias : out.matrix(), a, b, rows, b.depth, b.columns,
-                        upcoming);
-        if (k + b.depth == job.depth) activate(job, {r, rows, c, b.columns});
+      for (int64_t r = 0; r < part.rows; r += kStripRows) {
+        const Rectangle strip{part.row + r, lesser(kStripRows, part.rows - r), c, b.columns};
+        const Words a = left_factor(job.a.from(strip.row, k), strip.rows, b.depth, pairs, packed_a);
+        const Rows sums = waiting > 0 ? unfinished.from(r % waiting, 0) : result_rows(job, strip);
+        const Words bias = job.bias != nullptr ? Words{job.bias + c, 0} : kZeros;
+        multiply_panels(sums, k == 0 ? bias : sums.words(), a, b, strip.rows, b.depth, b.columns,
+                        look_ahead(job, part, strip, k, b.depth));
+        if (k + b.depth == job.depth) finish(job, strip, sums);
       }
     }
   }
@@ -112,11 +120,11 @@ void multiply_by_dots(const Matmul& job, Rectangle part) {
       for (int i = 0; i < kDots; ++i) {
         if (c + i > last) break;
         const float bias = job.bias != nullptr ? job.bias[c + i] : 0;
-        job.out[r * job.columns + c + i] = sum_of_lanes(sums[i]) + bias;
+        job.out.f32()[r * job.columns + c + i] = sum_of_lanes(sums[i]) + bias;
       }
     }
   }
-  activate(job, part);
+  finish(job, part, result_rows(job, part));
 }
 
 // A linear layer on a small batch. Its weights would have to be transposed to be packed, so it is
@@ -128,12 +136,12 @@ void multiply_flipped(const Matmul& job, Rectangle part) {
                     job.a.from(part.row, 0).transposed(), part.columns, job.depth, part.rows},
                    {0, part.columns, 0, part.rows});
 
-  const Rows out = Rows{job.out, job.columns}.from(part.row, part.column);
+  const Rows out = result_rows(job, part);
   for (int64_t c = 0; c < part.columns; ++c) {
     const float bias = job.bias != nullptr ? job.bias[part.column + c] : 0;
     for (int64_t r = 0; r < part.rows; ++r) out[r][c] = flipped[c][r] + bias;
   }
-  activate(job, part);
+  finish(job, part, out);
 }
 
 /// A cut of the result into `down` x `across` rectangles.
@@ -170,7 +178,8 @@ struct Grid {
 
 void matmul(const Matmul& job) {
   const int64_t cost = (job.rows + kTileRows) * job.depth * job.columns / kMultipliesPerElement;
-  const bool is_linear_layer = job.a.column_stride == 1 && job.b.row_stride == 1;
+  const bool is_linear_layer =
+      job.a.column_stride == 1 && job.b.row_stride == 1 && !job.out.is_bf16;
   const bool is_small_batch =
       job.rows <= kSmallBatch && job.rows < job.columns && job.depth >= kLongSum;
   if (is_linear_layer && job.batch == 1 && (job.rows <= kFewRows || is_small_batch)) {

@@ -18,17 +18,23 @@ constexpr int64_t kFewestMultiplies = 1 << 22;
 /// first use. Its default math mode keeps f32 products in f32.
 class Cublas {
  public:
+  // The header has two functions of this name. The library has the one with a cublasComputeType_t.
+  using Multiply = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int,
+                                      int, int, const void*, const void*, cudaDataType, int,
+                                      long long, const void*, cudaDataType, int, long long,
+                                      const void*, void*, cudaDataType, int, long long, int,
+                                      cublasComputeType_t, cublasGemmAlgo_t);
   Cublas() {
     const std::string name = fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR);
     library_ = dlopen(name.c_str(), RTLD_NOW);
     if (library_ == nullptr) fail("cuda: cannot load cuBLAS: {}", dlerror());
-    multiply = find<decltype(multiply)>("cublasSgemmStridedBatched");
+    multiply = find<Multiply>("cublasGemmStridedBatchedEx");
     const cublasStatus_t status = find<decltype(&cublasCreate_v2)>("cublasCreate_v2")(&handle);
     check(status == CUBLAS_STATUS_SUCCESS, "cuda: cuBLAS did not start: status {}", int{status});
   }
 
   cublasHandle_t handle = nullptr;
-  decltype(&cublasSgemmStridedBatched) multiply = nullptr;
+  Multiply multiply = nullptr;
 
  private:
   template <class Function>
@@ -40,6 +46,8 @@ class Cublas {
 
   void* library_ = nullptr;
 };
+
+cudaDataType type_of(Floats array) { return array.is_bf16 ? CUDA_R_16BF : CUDA_R_32F; }
 
 struct Operand {
   cublasOperation_t operation;
@@ -66,6 +74,8 @@ bool multiply_with_cublas(const Matmul& job) {
   const int64_t multiplies = job.batch * job.rows * job.depth * job.columns;
   if (!a || !b || multiplies < kFewestMultiplies || job.batch > INT_MAX) return false;
 
+  if (job.out.is_bf16 && !job.a.data.is_bf16) return false;
+
   // Asking for b' a' = (a b)' column by column gives a b row by row.
   static const Cublas cublas;
   const float one = 1;
@@ -73,9 +83,10 @@ bool multiply_with_cublas(const Matmul& job) {
   const auto columns = static_cast<int>(job.columns);
   const cublasStatus_t status = cublas.multiply(
       cublas.handle, b->operation, a->operation, columns, static_cast<int>(job.rows),
-      static_cast<int>(job.depth), &one, job.b.data, b->leading_dimension, job.b_batch_stride,
-      job.a.data, a->leading_dimension, job.a_batch_stride, &zero, job.out, columns,
-      job.rows * job.columns, static_cast<int>(job.batch));
+      static_cast<int>(job.depth), &one, job.b.data.address, type_of(job.b.data),
+      b->leading_dimension, job.b_batch_stride, job.a.data.address, type_of(job.a.data),
+      a->leading_dimension, job.a_batch_stride, &zero, job.out.f32(), type_of(job.out), columns,
+      job.rows * job.columns, static_cast<int>(job.batch), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
   check(status == CUBLAS_STATUS_SUCCESS, "cuda: a cuBLAS product failed: status {}", int{status});
   return true;
 }

@@ -1,6 +1,6 @@
 #include "kernels/matmul/cublas.h"
 #include "kernels/matmul/matmul.h"
-#include "kernels/runtime/gpu.h"
+#include "kernels/matmul/warp_tile.h"
 
 namespace wick::kernels::WICK_GPU {
 
@@ -21,14 +21,14 @@ __device__ void load_tile(SharedTile& tile, Matrix from, int64_t depth, int64_t 
   for (unsigned i = threadIdx.y * kSide + threadIdx.x; i < kTileDepth * kTile; i += kSide * kSide) {
     const unsigned k = along_width ? i / kTile : i % kTileDepth;
     const unsigned w = along_width ? i % kTile : i / kTileDepth;
-    tile[k][w] = k < depth && w < width ? *from.at(k, w) : 0;
+    tile[k][w] = k < depth && w < width ? from.at(k, w)[0] : 0;
   }
 }
 
 __device__ void store_result(const Matmul& job, int64_t offset, float product) {
   if (job.bias != nullptr) product += job.bias[offset % job.columns];
-  if (job.pre_activation != nullptr) job.pre_activation[offset] = product;
-  job.out[offset] = formula::activate(job.activation, product);
+  if (job.pre_activation) job.pre_activation.set(offset, product);
+  job.out.set(offset, formula::activate(job.activation, product));
 }
 
 // Two levels of reuse. A value read from global memory goes to shared memory and serves 64
@@ -84,7 +84,8 @@ __global__ void finish_product(Matmul job, int64_t count) {
 
 void matmul(const Matmul& job) {
 #ifdef __CUDACC__
-  if (job.may_use_cublas && multiply_with_cublas(job)) {
+  const bool suits_cublas = !job.a.data.is_bf16 || TensorCores::can_multiply(job.a.data);
+  if (job.may_use_cublas && suits_cublas && multiply_with_cublas(job)) {
     if (job.bias == nullptr && job.activation == Activation::none) return;
     const int64_t count = job.batch * job.rows * job.columns;
     return launch_threads(finish_product, count, job, count);

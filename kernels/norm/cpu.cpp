@@ -41,46 +41,45 @@ void layer_norm(const LayerNorm& job) {
   });
 }
 
-void layer_norm_input_gradient(const LayerNormGradient& job) {
-  parallel_for(job.rows, 2 * job.columns, [job](int64_t begin, int64_t end) HWY_ATTR {
-    for (int64_t row = begin; row < end; ++row) {
-      const float* in = job.in + row * job.columns;
-      const float* grad = job.grad + row * job.columns;
-      const RowStatistics statistics = job.statistics[row];
+void gradient_of_row(const LayerNormGradient& job, int64_t row, float* grad_weight,
+                     float* grad_bias) {
+  const float* in = job.in + row * job.columns;
+  const Floats grad = job.grad + row * job.columns;
+  const RowStatistics statistics = job.statistics[row];
+  // g waits in `out`. Computed again inside a multiply-add, it would be rounded differently.
+  float* out = job.grad_in + row * job.columns;
 
-      // g waits in `out`. Computed again inside a multiply-add, it would be rounded differently.
-      float* out = job.out + row * job.columns;
-      Real sum = 0;
-      Real weighted_sum = 0;
-      for (const Chunk at : Chunks{job.columns}) {
-        const Real g = at.load(grad) * at.load(job.weight);
-        at.store(out, g);
-        sum += g;
-        weighted_sum += g * normalise(at.load(in), statistics);
-      }
-      const float mean = sum_of_lanes(sum) / static_cast<float>(job.columns);
-      const float weighted_mean = sum_of_lanes(weighted_sum) / static_cast<float>(job.columns);
+  Real sum = 0;
+  Real weighted_sum = 0;
+  for (const Chunk at : Chunks{job.columns}) {
+    const Real incoming = at.load(grad);
+    const Real normalised = normalise(at.load(in), statistics);
+    at.store(grad_weight, at.load(grad_weight) + incoming * normalised);
+    at.store(grad_bias, at.load(grad_bias) + incoming);
+    const Real g = incoming * at.load(job.weight);
+    at.store(out, g);
+    sum += g;
+    weighted_sum += g * normalised;
+  }
+  const float mean = sum_of_lanes(sum) / static_cast<float>(job.columns);
+  const float weighted_mean = sum_of_lanes(weighted_sum) / static_cast<float>(job.columns);
 
-      for (const Chunk at : Chunks{job.columns}) {
-        const Real centred =
-            at.load(out) - mean - normalise(at.load(in), statistics) * weighted_mean;
-        at.store(out, centred * statistics.inverse_deviation);
-      }
-    }
-  });
+  for (const Chunk at : Chunks{job.columns}) {
+    const Real centred = at.load(out) - mean - normalise(at.load(in), statistics) * weighted_mean;
+    at.store(out, centred * statistics.inverse_deviation);
+  }
 }
 
-void layer_norm_weight_gradient(const LayerNormGradient& job) {
+void layer_norm_gradient(const LayerNormGradient& job) {
   constexpr int64_t kGroup = LayerNormGradient::kRowsPerGroup;
-  parallel_for(job.groups(), kGroup * job.columns, [job](int64_t begin, int64_t end) HWY_ATTR {
-    std::fill(job.out + begin * job.columns, job.out + end * job.columns, 0.0f);
-    for (int64_t row = begin * kGroup; row < lesser(end * kGroup, job.rows); ++row) {
-      float* out = job.out + row / kGroup * job.columns;
-      const RowStatistics statistics = job.statistics[row];
-      for (const Chunk at : Chunks{job.columns}) {
-        const Real normalised = normalise(at.load(job.in + row * job.columns), statistics);
-        at.store(out, at.load(out) + at.load(job.grad + row * job.columns) * normalised);
-      }
+  parallel_for(job.groups(), 2 * kGroup * job.columns, [job](int64_t begin, int64_t end) HWY_ATTR {
+    for (int64_t group = begin; group < end; ++group) {
+      float* grad_weight = job.grad_weight + group * job.columns;
+      float* grad_bias = job.grad_bias + group * job.columns;
+      std::fill_n(grad_weight, job.columns, 0.0f);
+      std::fill_n(grad_bias, job.columns, 0.0f);
+      for (int64_t row = group * kGroup; row < lesser((group + 1) * kGroup, job.rows); ++row)
+        gradient_of_row(job, row, grad_weight, grad_bias);
     }
   });
 }
@@ -91,7 +90,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wick::kernels::cpu {
 WICK_CPU_KERNEL(layer_norm, LayerNorm);
-WICK_CPU_KERNEL(layer_norm_input_gradient, LayerNormGradient);
-WICK_CPU_KERNEL(layer_norm_weight_gradient, LayerNormGradient);
+WICK_CPU_KERNEL(layer_norm_gradient, LayerNormGradient);
 }  // namespace wick::kernels::cpu
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/runtime/floats.h"
 #include "kernels/runtime/kernel.h"
-#include "kernels/runtime/portable.h"
 
 // Layer normalisation of the rows of a contiguous [rows, columns] array. Below, `normalised`
 // stands for (in - mean) / sqrt(variance + epsilon).
@@ -15,7 +15,7 @@ struct RowStatistics {
 
 /// out = normalised * weight + bias.
 struct LayerNorm {
-  float* out;
+  MutableFloats out;
   RowStatistics* statistics;  ///< [rows]
   const float* in;
   const float* weight;  ///< [columns]
@@ -23,15 +23,21 @@ struct LayerNorm {
   int64_t rows, columns;
   float epsilon;
 };
-
 WICK_KERNEL(layer_norm, LayerNorm);
 
-/// The arguments of both gradient kernels.
+/// With g = grad * weight and means along the row:
+///
+///   grad_in = (g - mean(g) - normalised * mean(g * normalised)) * inverse_deviation
+///   grad_weight = grad * normalised,   grad_bias = grad,   each summed over a group of rows
+///
+/// Partial sums, added up afterwards, need no atomics and so give the same bits on every run.
 struct LayerNormGradient {
-  static constexpr int64_t kRowsPerGroup = 64;
+  static constexpr int64_t kRowsPerGroup = 32;
 
-  float* out;
-  const float* grad;
+  float* grad_in;
+  float* grad_weight;  ///< [groups, columns]
+  float* grad_bias;    ///< [groups, columns]
+  Floats grad;
   const float* in;
   const RowStatistics* statistics;
   const float* weight;
@@ -39,12 +45,6 @@ struct LayerNormGradient {
 
   WICK_HOST_DEVICE int64_t groups() const { return ceil_div(rows, kRowsPerGroup); }
 };
-
-/// With g = grad * weight and means along the row:
-/// out = (g - mean(g) - normalised * mean(g * normalised)) * inverse_deviation.
-WICK_KERNEL(layer_norm_input_gradient, LayerNormGradient);
-
-/// out[groups, columns] = grad * normalised, summed over each group of rows.
-WICK_KERNEL(layer_norm_weight_gradient, LayerNormGradient);
+WICK_KERNEL(layer_norm_gradient, LayerNormGradient);
 
 }  // namespace wick::kernels

@@ -27,11 +27,15 @@ void adam_step(const AdamStep& job) {
   });
 }
 
+void adam_steps(const AdamSteps& steps) {
+  for (const AdamStep& step : steps) adam_step(step);
+}
+
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wick::kernels::cpu {
-WICK_CPU_KERNEL(adam_step, AdamStep);
+WICK_CPU_KERNEL(adam_steps, AdamSteps);
 }  // namespace wick::kernels::cpu
 #endif

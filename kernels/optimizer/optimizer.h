@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "kernels/runtime/kernel.h"
 
@@ -23,6 +24,8 @@ struct AdamStep {
   float shrink;           ///< AdamW's: 1 - lr * weight_decay
 };
 
-WICK_KERNEL(adam_step, AdamStep);
+/// The steps of all of a model's tensors.
+using AdamSteps = std::vector<AdamStep>;
+WICK_KERNEL(adam_steps, AdamSteps);
 
 }  // namespace wick::kernels

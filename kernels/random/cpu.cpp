@@ -38,9 +38,10 @@ void uniform(const Uniform& job) {
 
 void dropout(const Dropout& job) {
   for_random_pieces(job.stream, job.count,
-                    [job](int64_t first, int64_t count, const float* numbers) HWY_ATTR {
-                      for (int64_t i = 0; i < count; ++i)
-                        job.out[first + i] = job.apply(job.in[first + i], numbers[i]);
+                    [job](int64_t first, int64_t count, float* numbers) HWY_ATTR {
+                      for (int64_t i = 0; i < count; ++i) numbers[i] = job.factor(numbers[i]);
+                      for (const Chunk at : Chunks{count})
+                        at.store(job.out + first, at.load(job.in + first) * at.load(numbers));
                     });
 }
 

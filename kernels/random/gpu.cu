@@ -19,7 +19,7 @@ __global__ void uniform_philox(Uniform job) {
 
 __global__ void dropout_philox(Dropout job) {
   for_my_numbers(job.stream, job.count,
-                 [&](int64_t i, float number) { job.out[i] = job.apply(job.in[i], number); });
+                 [&](int64_t i, float number) { job.out.set(i, job.in[i] * job.factor(number)); });
 }
 
 void uniform(const Uniform& job) { launch_threads(uniform_philox, ceil_div(job.count, 4), job); }

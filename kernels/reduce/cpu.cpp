@@ -32,9 +32,10 @@ float fold_row(const float* in, int64_t count) {
 
 // Down the columns, whole rows are folded into `out`, so memory is read in order.
 template <Formula kFormula>
-void fold_columns(float* out, const float* in, int64_t rows, int64_t columns) {
-  std::copy_n(in, columns, out);
-  for (const float* row = in + columns; row < in + rows * columns; row += columns) {
+void fold_columns(float* out, Floats in, int64_t rows, int64_t columns) {
+  copy_floats(out, in, columns);
+  for (int64_t r = 1; r < rows; ++r) {
+    const Floats row = in + r * columns;
     for (const Chunk at : Chunks{columns}) {
       at.store(out, formula::evaluate<kFormula>(at.load(out), at.load(row)));
     }
@@ -55,9 +56,9 @@ void reduce_with(const Reduce& job) {
         continue;
       }
       float* out = static_cast<float*>(job.out) + row * job.inner;
-      const float* in = static_cast<const float*>(job.in) + offset;
+      const Floats in = Floats(job.in, job.dtype == DType::bf16) + offset;
       if (job.inner == 1) {
-        *out = fold_row<kFormula>(in, count);
+        *out = fold_row<kFormula>(in.f32(), count);
       } else {
         fold_columns<kFormula>(out, in, count, job.inner);
       }

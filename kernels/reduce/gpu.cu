@@ -21,19 +21,30 @@ __global__ void reduce_warp_shuffle(Reduce job) {
   if (threadIdx.x == 0) static_cast<T*>(job.out)[row] = folded;
 }
 
-// One thread per group of a column. Here it is the neighbouring columns that lie side by side.
-template <Formula kFormula, class T>
+// One block per group of 32 columns, since here it is the neighbouring columns that lie side by
+// side. Its warps share the rows out, and meet in shared memory.
+template <Formula kFormula, class Stored, class T>
 __global__ void reduce_columns(Reduce job) {
-  const int64_t result = thread_number();
-  if (result >= job.outer * job.groups() * job.inner) return;
+  __shared__ T partial[kWarpsPerBlock][kWarpSize];
+  const auto across = static_cast<unsigned>(ceil_div(job.inner, kWarpSize));
+  const int64_t row = blockIdx.x / across;
+  const int64_t column = int64_t{blockIdx.x % across} * kWarpSize + threadIdx.x;
+  const Reduce::Source source = job.source(row);
+  const Stored* in = static_cast<const Stored*>(job.in) + source.offset + column;
 
-  const Reduce::Source source = job.source(result / job.inner);
-  const T* in = static_cast<const T*>(job.in) + source.offset + result % job.inner;
-  T folded = in[0];
-  for (int64_t i = 1; i < source.count; ++i) {
-    folded = formula::evaluate<kFormula>(folded, in[i * job.inner]);
+  T folded = kFormula == Formula::add || column >= job.inner ? 0 : convert<T>(in[0]);
+  if (column < job.inner) {
+#pragma unroll 8
+    for (int i = threadIdx.y; i < source.count; i += kWarpsPerBlock)
+      folded = formula::evaluate<kFormula>(folded, convert<T>(in[i * job.inner]));
   }
-  static_cast<T*>(job.out)[result] = folded;
+  partial[threadIdx.y][threadIdx.x] = folded;
+  __syncthreads();  // every warp has left its part
+
+  if (threadIdx.y != 0 || column >= job.inner) return;
+  for (int warp = 1; warp < kWarpsPerBlock; ++warp)
+    folded = formula::evaluate<kFormula>(folded, partial[warp][threadIdx.x]);
+  static_cast<T*>(job.out)[row * job.inner + column] = folded;
 }
 
 // One warp per result. The lanes trade positions, and of two equal elements the earlier wins.
@@ -56,9 +67,11 @@ __global__ void arg_reduce_warp(ArgReduce job) {
 
 template <Formula kFormula, class T>
 void reduce_with(const Reduce& job) {
-  const int64_t results = job.outer * job.groups() * job.inner;
-  if (job.inner == 1) return launch_warps(reduce_warp_shuffle<kFormula, T>, results, job);
-  launch_threads(reduce_columns<kFormula, T>, results, job);
+  const int64_t rows = job.outer * job.groups();
+  if (job.inner == 1) return launch_warps(reduce_warp_shuffle<kFormula, T>, rows, job);
+  const auto kernel = job.dtype == DType::bf16 ? reduce_columns<kFormula, BFloat16, float>
+                                               : reduce_columns<kFormula, T, T>;
+  launch(kernel, dim3(rows * ceil_div(job.inner, kWarpSize)), dim3(kWarpSize, kWarpsPerBlock), job);
 }
 
 template <class T>

@@ -14,7 +14,7 @@ struct Reduce {
   static constexpr int64_t kGroupAlongRow = 4096;
   static constexpr int64_t kGroupDownColumn = 128;
   Formula formula;  ///< add, maximum or minimum
-  DType dtype;      ///< f32 or i64
+  DType dtype;      ///< f32 or i64; down columns also bf16, whose result is f32
   void* out;
   const void* in;
   int64_t outer, length, inner;

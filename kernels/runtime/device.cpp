@@ -1,10 +1,17 @@
 #include "kernels/runtime/device.h"
 
+#include <array>
+
 #include "kernels/runtime/cuda/driver.h"
 #include "kernels/runtime/error.h"
 #include "kernels/runtime/kernel.h"
 
 namespace wick {
+namespace {
+
+std::array<bool, 3> tensor_cores = {false, true, false};  // cpu, cuda, sim
+
+}  // namespace
 
 std::string to_string(Device device) {
   switch (device) {
@@ -38,6 +45,11 @@ void kernels::cuda::require_gpu() {
 void kernels::refuse_cpu(const char* kernel) {
   fail("{} is a CUDA kernel, and its tensors are on the cpu: move them to sim or cuda", kernel);
 }
+
+void set_tensor_cores(Device device, bool used) {
+  tensor_cores.at(static_cast<size_t>(device)) = used;
+}
+bool uses_tensor_cores(Device device) { return tensor_cores.at(static_cast<size_t>(device)); }
 
 void synchronize(Device device) {
   if (device == Device::cuda) kernels::cuda::synchronize();

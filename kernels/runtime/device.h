@@ -24,6 +24,11 @@ bool is_available(Device device);
 /// Waits for every kernel launched so far. Only `cuda` runs ahead of the program.
 void synchronize(Device device);
 
+/// Whether bf16 products run on tensor cores. On `cuda` they do where the GPU has such cores, from
+/// sm_80 on. `sim` starts as a T4, which has none.
+void set_tensor_cores(Device device, bool used);
+bool uses_tensor_cores(Device device);
+
 /// How many threads the `cpu` kernels use. The default is one per core.
 void set_thread_count(int count);
 int thread_count();

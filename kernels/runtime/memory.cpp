@@ -79,6 +79,12 @@ class Cache {
     statistics_.bytes_cached += size;
   }
 
+  void start_afresh() {
+    const std::lock_guard lock(mutex_);
+    empty();
+    statistics_.peak_bytes_in_use = statistics_.bytes_in_use;
+  }
+
   MemoryStatistics statistics() {
     const std::lock_guard lock(mutex_);
     return statistics_;
@@ -166,10 +172,14 @@ Buffer::~Buffer() {
 void copy_bytes(Device to_device, void* to, Device from_device, const void* from, int64_t bytes) {
   if (bytes == 0) return;
   if (to_device == Device::sim) sim::note_host_write(to, bytes);
-  if (to_device == Device::cuda || from_device == Device::cuda) return cuda::copy(to, from, bytes);
+  if (to_device == Device::cuda && from_device != Device::cuda)
+    return cuda::upload(to, from, bytes);
+  if (from_device == Device::cuda) return cuda::copy(to, from, bytes);
   std::memcpy(to, from, bytes);
 }
 
 MemoryStatistics memory_statistics(Device device) { return cache_of(device).statistics(); }
+
+void reset_memory_peak(Device device) { cache_of(device).start_afresh(); }
 
 }  // namespace wick::kernels

@@ -44,4 +44,7 @@ struct MemoryStatistics {
 
 MemoryStatistics memory_statistics(Device device);
 
+/// Gives the cached blocks back to the system, and counts the peak from now on.
+void reset_memory_peak(Device device);
+
 }  // namespace wick::kernels

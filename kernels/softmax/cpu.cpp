@@ -1,3 +1,4 @@
+#include "kernels/runtime/cpu/scratch.h"
 #include "kernels/softmax/softmax.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -30,39 +31,56 @@ void softmax(const Softmax& job) {
   });
 }
 
-void cross_entropy(const CrossEntropy& job) {
+float loss_of_row(const CrossEntropy& job, int64_t row, float* room) {
   const Targets& targets = job.targets;
-  parallel_for(
-      targets.rows, kCostPerElement * targets.columns, [&](int64_t begin, int64_t end) HWY_ATTR {
-        for (int64_t row = begin; row < end; ++row) {
-          float* log_p = job.log_probabilities + row * targets.columns;
-          softmax_row(log_p, job.logits + row * targets.columns, targets.columns, true);
-          Real sum = 0;
-          for (const Chunk at : Chunks{targets.columns}) sum += at.load(log_p);
-          const int64_t label = targets.labels[row];
-          job.losses[row] =
-              label == targets.ignored_label ? 0 : targets.loss(log_p[label], sum_of_lanes(sum));
-        }
-      });
+  const Floats logits = job.logits + row * targets.columns;
+  copy_floats(room, logits, targets.columns);
+  const Exponentials exponentials = exponentiate_row(room, room, targets.columns);
+  const float max = exponentials.max;
+  const float log_sum = logf(exponentials.sum);
+  job.normalisers[row] = {max, log_sum};
+  if (targets.labels[row] == targets.ignored_label) return 0;
+
+  Real sum = 0;
+  for (const Chunk at : Chunks{targets.smoothing > 0 ? targets.columns : 0})
+    sum += at.without_padding(at.load(logits) - max - log_sum);
+  return targets.loss(logits[targets.labels[row]] - max - log_sum, sum_of_lanes(sum));
+}
+
+void cross_entropy(const CrossEntropy& job) {
+  const int64_t columns = job.targets.columns;
+  parallel_for(job.targets.rows, kCostPerElement * columns,
+               [&](int64_t begin, int64_t end) HWY_ATTR {
+                 float* room = scratch(columns);
+                 for (int64_t row = begin; row < end; ++row)
+                   job.losses[row] = loss_of_row(job, row, room);
+               });
+}
+
+void gradient_of_row(const CrossEntropyGradient& job, int64_t row) {
+  const Targets targets = job.targets;
+  const MutableFloats out = job.grad_logits + row * targets.columns;
+  const int64_t label = targets.labels[row];
+  if (label == targets.ignored_label) {
+    for (const Chunk at : Chunks{targets.columns}) at.store(out, 0);
+    return;
+  }
+  const Floats logits = job.logits + row * targets.columns;
+  const LogNormaliser normaliser = job.normalisers[row];
+  const float scale = *job.grad * job.scale;
+  const auto gradient = [&](Real logit, float target) HWY_ATTR {
+    return (math::exp(logit - normaliser.max - normaliser.log_sum) - target) * scale;
+  };
+  const float elsewhere = targets.on_every_class();
+  for (const Chunk at : Chunks{targets.columns})
+    at.store(out, gradient(at.load(logits), elsewhere));
+  out.set(label, hn::GetLane(gradient(logits[label], elsewhere + targets.extra_on_label()).lanes));
 }
 
 void cross_entropy_gradient(const CrossEntropyGradient& job) {
-  const Targets& targets = job.targets;
-  const float scale = *job.grad * job.scale;
-  parallel_for(targets.rows, kCostPerElement * targets.columns,
+  parallel_for(job.targets.rows, kCostPerElement * job.targets.columns,
                [&](int64_t begin, int64_t end) HWY_ATTR {
-                 for (int64_t row = begin; row < end; ++row) {
-                   float* out = job.grad_logits + row * targets.columns;
-                   const float* log_p = job.log_probabilities + row * targets.columns;
-                   if (targets.labels[row] == targets.ignored_label) {
-                     std::fill_n(out, targets.columns, 0.0f);
-                     continue;
-                   }
-                   for (const Chunk at : Chunks{targets.columns}) {
-                     at.store(out, (math::exp(at.load(log_p)) - targets.on_every_class()) * scale);
-                   }
-                   out[targets.labels[row]] -= targets.extra_on_label() * scale;
-                 }
+                 for (int64_t row = begin; row < end; ++row) gradient_of_row(job, row);
                });
 }
 

@@ -16,7 +16,7 @@ struct Normaliser {
 
 // One pass finds both: a lane's sum is relative to its maximum so far, and shrinks whenever that
 // grows. A whole warp calls this, and neighbouring lanes read neighbouring floats.
-__device__ Normaliser normalise_row(const float* row, int64_t length) {
+__device__ Normaliser normalise_row(Floats row, int64_t length) {
   float max = -FLT_MAX;  // not -infinity: subtracting that from itself would give NaN
   float sum = 0;
   for (int64_t c = threadIdx.x; c < length; c += kWarpSize) {
@@ -42,30 +42,28 @@ __global__ void softmax_online(Softmax job) {
   }
 }
 
-// The same, with the loss gathered during the second pass.
+// The same, but only label smoothing needs a second pass.
 __global__ void cross_entropy_warp(CrossEntropy job) {
   const Targets& targets = job.targets;
   const int64_t row = warp_number();
   if (row >= targets.rows) return;
-
-  const float* logits = job.logits + row * targets.columns;
+  const Floats logits = job.logits + row * targets.columns;
   const Normaliser normaliser = normalise_row(logits, targets.columns);
+
   float sum = 0;
-  for (int64_t c = threadIdx.x; c < targets.columns; c += kWarpSize) {
-    const float log_p = normaliser.log_probability(logits[c]);
-    job.log_probabilities[row * targets.columns + c] = log_p;
-    sum += log_p;
-  }
+  for (int64_t c = threadIdx.x; targets.smoothing > 0 && c < targets.columns; c += kWarpSize)
+    sum += normaliser.log_probability(logits[c]);
   sum = warp_sum(sum);
 
   if (threadIdx.x != 0) return;
+  job.normalisers[row] = {normaliser.max, logf(normaliser.sum)};
   const int64_t label = targets.labels[row];
   job.losses[row] = label == targets.ignored_label
                         ? 0
                         : targets.loss(normaliser.log_probability(logits[label]), sum);
 }
 
-// One thread per logit: given the log-probabilities, no element needs its neighbours.
+// One thread per logit: given its row's normaliser, no element needs its neighbours.
 __global__ void cross_entropy_gradient_elementwise(CrossEntropyGradient job) {
   const Targets& targets = job.targets;
   const int64_t i = thread_number();
@@ -74,8 +72,10 @@ __global__ void cross_entropy_gradient_elementwise(CrossEntropyGradient job) {
   const int64_t label = targets.labels[i / targets.columns];
   const float target =
       targets.on_every_class() + (i % targets.columns == label ? targets.extra_on_label() : 0);
-  const float gradient = (expf(job.log_probabilities[i]) - target) * *job.grad * job.scale;
-  job.grad_logits[i] = label == targets.ignored_label ? 0 : gradient;
+  const LogNormaliser row = job.normalisers[i / targets.columns];
+  const float gradient =
+      (expf(job.logits[i] - row.max - row.log_sum) - target) * *job.grad * job.scale;
+  job.grad_logits.set(i, label == targets.ignored_label ? 0 : gradient);
 }
 
 void softmax(const Softmax& job) { launch_warps(softmax_online, job.rows, job); }

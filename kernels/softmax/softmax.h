@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/runtime/floats.h"
 #include "kernels/runtime/kernel.h"
-#include "kernels/runtime/portable.h"
 
 // All arrays here are [rows, columns] and contiguous, unless they say otherwise.
 namespace wick::kernels {
@@ -46,11 +46,17 @@ struct Targets {
   }
 };
 
+/// Two numbers per row, from which the gradient works out all of its probabilities again.
+struct LogNormaliser {
+  float max;
+  float log_sum;  ///< of exp(logit - max)
+};
+
 /// losses[row] = -sum(target * log_softmax(logits)), or 0 for an ignored row.
 struct CrossEntropy {
-  float* losses;             ///< [rows]
-  float* log_probabilities;  ///< kept for the gradient
-  const float* logits;
+  float* losses;               ///< [rows]
+  LogNormaliser* normalisers;  ///< [rows]
+  Floats logits;
   Targets targets;
 };
 
@@ -58,8 +64,9 @@ WICK_KERNEL(cross_entropy, CrossEntropy);
 
 /// grad_logits = (probability - target) * *grad * scale, or 0 in an ignored row.
 struct CrossEntropyGradient {
-  float* grad_logits;
-  const float* log_probabilities;
+  MutableFloats grad_logits;
+  Floats logits;
+  const LogNormaliser* normalisers;
   const float* grad;  ///< one number
   float scale;
   Targets targets;

@@ -11,90 +11,108 @@ namespace {
 // With PyTorch's deviation of 1, a short run cannot move a word far from its random start.
 constexpr double kEmbeddingDeviation = 0.02;
 
-/// [batch, length, ...] as sequences of equal length.
-Sequences pack(const Tensor& x) {
-  return {flatten(x, 0, 1), std::vector<int64_t>(x.size(0), x.size(1))};
+std::unique_ptr<Module> make_positions(const LiteTransformerOptions& options) {
+  if (options.positions == Positions::learned)
+    return std::make_unique<LearnablePositionEmbedding>(options.max_length, options.width);
+  // At their full height, the waves would drown out the words.
+  return std::make_unique<SinusoidalPositionEmbedding>(options.max_length, options.width,
+                                                       kEmbeddingDeviation);
 }
 
 Sequential make_blocks(const LiteTransformerOptions& options) {
   check(options.layers >= 0, "LiteTransformer: cannot have {} layers", options.layers);
   Sequential blocks;
-  for (int64_t i = 0; i < options.layers; ++i)
-    blocks.add(LiteEncoderBlock(options.width, options.heads, options.ffn_factor));
+  for (int64_t i = 0; i < options.layers; ++i) {
+    blocks.add(LiteEncoderBlock(options.width, options.heads, options.ffn_factor,
+                                {options.causal, options.dropout}));
+  }
   return blocks;
 }
 
-Sequential make_ffn(int64_t width, int64_t hidden) {
-  Sequential net;
-  net.add(Linear(width, hidden));
-  net.add(GELU());
-  net.add(Linear(hidden, width));
-  return net;
+std::vector<LiteEncoderBlock*> blocks_in(const Child& sequential) {
+  std::vector<LiteEncoderBlock*> blocks;
+  for (const auto& [name, child] : sequential.module->named_modules()) {
+    if (auto* block = child->as<LiteEncoderBlock>()) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+LiteTransformerOptions made_causal(LiteTransformerOptions options) {
+  check(options.layers > 0, "LiteLanguageModel: needs at least one layer");
+  options.causal = true;
+  return options;
 }
 
 }  // namespace
 
-Tensor SequenceLayer::forward(const Tensor& x) {
-  check(x.rank() == 3, "this layer takes Sequences or [batch, length, width], not {}", x.shape());
-  return reshape(forward_packed(pack(x)), x.shape());
+LiteBody::LiteBody(const LiteTransformerOptions& options)
+    : max_length_(options.max_length),
+      embedding_(add_module("embedding",
+                            Embedding(options.vocab_size, options.width, kEmbeddingDeviation))),
+      position_(add_module("position", make_positions(options))),
+      dropout_(add_module("dropout", Dropout(options.dropout))),
+      blocks_(blocks_in(add_module("blocks", make_blocks(options)))),
+      norm_(add_module("norm", LayerNorm(options.width))) {}
+
+Tensor LiteBody::embed(const Sequences& ids, int64_t first_position) {
+  const Sequences words = ids.with(embedding_(ids));
+  return dropout_(position_.as<PositionEmbedding>()->add_from(first_position, words));
 }
 
-LiteAttention::LiteAttention(int64_t width, int64_t heads)
-    : heads_(heads),
-      qkv_proj_(add_module("qkv_proj", Linear(width, 3 * width))),
-      output_(add_module("output", Linear(width, width))) {
-  check(heads > 0 && width % heads == 0,
-        "LiteAttention: a width of {} does not divide into {} heads", width, heads);
+Tensor LiteBody::features(const Sequences& ids, std::vector<KeyValueCache>* caches) {
+  if (caches != nullptr) caches->resize(blocks_.size());
+  Tensor x = embed(ids, caches == nullptr ? 0 : caches->front().length);
+  for (size_t i = 0; i < blocks_.size(); ++i)
+    x = blocks_[i]->run(ids.with(x), caches == nullptr ? nullptr : &(*caches)[i]);
+  return norm_(x);
 }
 
-Tensor LiteAttention::forward_packed(const Sequences& x) {
-  return output_(attention(x.with(qkv_proj_(x)), {.heads = heads_}));
+Tensor LiteBody::attention_maps(const Tensor& ids) {
+  check(ids.rank() == 1 && !blocks_.empty(),
+        "attention_maps: takes one text's ids [length], and a model with layers");
+  const NoGrad no_grad;
+  const Sequences text(ids, {ids.size(0)});
+  Tensor x = embed(text, 0);
+  std::vector<Tensor> maps;
+  for (LiteEncoderBlock* block : blocks_) {
+    maps.push_back(block->attention_weights(x));
+    x = (*block)(text.with(x));
+  }
+  return stack(maps);
 }
 
-LiteFFN::LiteFFN(int64_t width, int64_t factor)
-    : net_(add_module("net", make_ffn(width, factor * width))) {}
+const Tensor& LiteBody::token_vectors() const { return embedding_.as<Embedding>()->weight(); }
 
-LearnablePositionEmbedding::LearnablePositionEmbedding(int64_t max_length, int64_t width)
-    : pos_embed_(add_parameter("pos_embed", zeros({1, max_length, width}))) {}
-
-Tensor LearnablePositionEmbedding::forward_packed(const Sequences& x) {
-  check(x.longest() <= pos_embed_.size(1),
-        "a sequence has {} tokens, and the model has positions for {}", x.longest(),
-        pos_embed_.size(1));
-  return x.values() + embedding(x.positions(), squeeze(pos_embed_, 0));
-}
-
-LiteEncoderBlock::LiteEncoderBlock(int64_t width, int64_t heads, int64_t ffn_factor)
-    : norm1_(add_module("norm1", LayerNorm(width))),
-      attention_(add_module("attention", LiteAttention(width, heads))),
-      norm2_(add_module("norm2", LayerNorm(width))),
-      ffn_(add_module("ffn", LiteFFN(width, ffn_factor))) {}
-
-Tensor LiteEncoderBlock::forward_packed(const Sequences& x) {
-  const Tensor attended = x.values() + attention_(x.with(norm1_(x)));
-  return attended + ffn_(norm2_(attended));
+Sequences LiteBody::pack_ids(const Tensor& ids) {
+  check(ids.rank() == 2, "LiteTransformer: takes Sequences or ids of shape [batch, length], not {}",
+        ids.shape());
+  return pack(ids);
 }
 
 LiteTransformer::LiteTransformer(LiteTransformerOptions options)
-    : embedding_(add_module("embedding",
-                            Embedding(options.vocab_size, options.width, kEmbeddingDeviation))),
-      position_(
-          add_module("position", LearnablePositionEmbedding(options.max_length, options.width))),
-      blocks_(add_module("blocks", make_blocks(options))),
-      norm_(add_module("norm", LayerNorm(options.width))),
-      head_(add_module("head", Linear(options.width, options.classes))) {}
-
-Tensor LiteTransformer::forward(const Tensor& ids) {
-  check(ids.rank() == 2, "LiteTransformer: takes Sequences or ids of shape [batch, length], not {}",
-        ids.shape());
-  return forward_packed(pack(ids));
-}
+    : LiteBody(options), head_(add_module("head", Linear(options.width, options.classes))) {}
 
 Tensor LiteTransformer::forward_packed(const Sequences& ids) {
-  Tensor x = embedding_(ids);
-  x = position_(ids.with(x));
-  x = blocks_(ids.with(x));
-  return head_(mean_over_tokens(ids.with(norm_(x))));
+  return head_(mean_over_tokens(ids.with(features(ids))));
+}
+
+LiteLanguageModel::LiteLanguageModel(LiteTransformerOptions options)
+    : LiteBody(made_causal(options)) {}
+
+Tensor LiteLanguageModel::forward(const Tensor& ids) {
+  const Tensor logits = forward_packed(pack_ids(ids));
+  return reshape(logits, {ids.size(0), ids.size(1), logits.size(1)});
+}
+
+Tensor LiteLanguageModel::forward_packed(const Sequences& ids) {
+  return linear(features(ids), token_vectors());
+}
+
+Tensor LiteLanguageModel::next_logits(const Tensor& ids, std::vector<KeyValueCache>& caches) {
+  check(ids.rank() == 1 && ids.numel() > 0, "next_logits: takes ids of shape [length], not {}",
+        ids.shape());
+  const NoGrad no_grad;
+  return linear(select(features({ids, {ids.size(0)}}, &caches), 0, -1), token_vectors());
 }
 
 }  // namespace wick::nn

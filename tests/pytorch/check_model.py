@@ -19,7 +19,8 @@ def open_folder(folder):
     """Returns the config, and an untrained model of its sizes."""
     config = json.loads((folder / "config.json").read_text())
     kind = MLP if config["model_type"] == "mlp" else LiteTransformer
-    return config, kind(**{name: config[name] for name in inspect.signature(kind).parameters})
+    names = inspect.signature(kind).parameters
+    return config, kind(**{name: config[name] for name in names if name in config})
 
 
 def random_input(config, batch):

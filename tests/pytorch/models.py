@@ -1,4 +1,4 @@
-"""wick's two models in PyTorch, with the same tensor names: load_state_dict takes wick's files."""
+"""wick's models in PyTorch, with the same tensor names: load_state_dict takes wick's files."""
 
 import torch
 from torch import nn
@@ -22,19 +22,22 @@ class MLP(nn.Module):
 
 
 class LiteAttention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, causal: bool = False) -> None:
         super().__init__()
         self.heads = heads
+        self.causal = causal
         self.qkv_proj = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
 
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
+    def forward(self, x: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         batch, length, width = x.shape
         q, k, v = (
             part.view(batch, length, self.heads, width // self.heads).transpose(1, 2)
             for part in self.qkv_proj(x).chunk(3, dim=-1)
         )
-        mixed = nn.functional.scaled_dot_product_attention(q, k, v)
+        # Padding comes last, so a causal token never sees it.
+        keys = None if mask is None or self.causal else mask[:, None, None, :]
+        mixed = nn.functional.scaled_dot_product_attention(q, k, v, keys, is_causal=self.causal)
         return self.output(mixed.transpose(1, 2).reshape(batch, length, width))
 
 
@@ -58,21 +61,33 @@ class LearnablePositionEmbedding(nn.Module):
         return x + self.pos_embed[:, : x.size(1)]
 
 
+class SinusoidalPositionEmbedding(nn.Module):
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        _, length, width = x.shape
+        speeds = 10_000 ** (-torch.arange(0, width, 2, dtype=torch.float64) / width)
+        angles = torch.arange(length)[:, None] * speeds
+        waves = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
+        return x + 0.02 * waves.to(x)
+
+
 class LiteEncoderBlock(nn.Module):
-    def __init__(self, width: int, heads: int, ffn_factor: int = 2) -> None:
+    def __init__(self, width: int, heads: int, ffn_factor: int = 2, causal: bool = False) -> None:
         super().__init__()
         self.norm1 = nn.LayerNorm(width)
-        self.attention = LiteAttention(width, heads)
+        self.attention = LiteAttention(width, heads, causal)
         self.norm2 = nn.LayerNorm(width)
         self.ffn = LiteFFN(width, ffn_factor)
 
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = x + self.attention(self.norm1(x))
+    def forward(self, x: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        x = x + self.attention(self.norm1(x), mask)
         return x + self.ffn(self.norm2(x))
 
 
 class LiteTransformer(nn.Module):
-    """Takes ids [batch, length] without padding."""
+    """Takes ids [batch, length] and, if some are padding, a mask that is true for the others.
+
+    With no classes it is a language model. It has no dropout.
+    """
 
     def __init__(
         self,
@@ -83,16 +98,29 @@ class LiteTransformer(nn.Module):
         classes: int = 2,
         max_length: int = 512,
         ffn_factor: int = 2,
+        positions: str = "learned",
+        causal: bool = False,
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocab_size, width)
-        self.position = LearnablePositionEmbedding(max_length, width)
-        self.blocks = nn.Sequential(
-            *(LiteEncoderBlock(width, heads, ffn_factor) for _ in range(layers))
+        self.position = (
+            LearnablePositionEmbedding(max_length, width)
+            if positions == "learned"
+            else SinusoidalPositionEmbedding()
+        )
+        self.blocks = nn.ModuleList(
+            LiteEncoderBlock(width, heads, ffn_factor, causal or not classes) for _ in range(layers)
         )
         self.norm = nn.LayerNorm(width)
-        self.head = nn.Linear(width, classes)
+        self.head = nn.Linear(width, classes) if classes else None
 
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        x = self.blocks(self.position(self.embedding(ids)))
-        return self.head(self.norm(x).mean(dim=1))
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        x = self.position(self.embedding(ids))
+        for block in self.blocks:
+            x = block(x, mask)
+        x = self.norm(x)
+        if self.head is None:
+            return nn.functional.linear(x, self.embedding.weight)
+        if mask is None:
+            return self.head(x.mean(dim=1))
+        return self.head((x * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))

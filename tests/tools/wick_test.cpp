@@ -1,43 +1,10 @@
 // Runs the `wick` command as a user does.
-#include <sys/wait.h>
-
-#include <nlohmann/json.hpp>
-
 #include "tensor/safetensors.h"
-#include "tests/support.h"
+#include "tests/tools/shell.h"
 #include "workflows/model_folder.h"
 
 namespace wick::test {
 namespace {
-
-class Shell : public Scratch {
- public:
-  /// The JSON answer of a command that must succeed.
-  nlohmann::json json(const std::string& arguments) {
-    const int status = run(arguments + " --json");
-    CAPTURE(arguments, errors());
-    REQUIRE(status == 0);
-    return nlohmann::json::parse(read_file(*this / "stdout", 1 << 20));
-  }
-
-  /// A command that must fail, with one line that has `cause`.
-  void fails(const std::string& arguments, const std::string& cause) {
-    const int status = run(arguments);
-    CAPTURE(arguments, errors());
-    CHECK(status == 1);
-    CHECK(errors().find(cause) != std::string::npos);
-    CHECK(std::ranges::count(errors(), '\n') == 1);
-  }
-
-  int run(const std::string& arguments) {
-    return WEXITSTATUS(
-        std::system(fmt::format("cd '{}' && '{}' {} >stdout 2>stderr", path().string(),
-                                (programs() / "wick").string(), arguments)
-                        .c_str()));
-  }
-
-  std::string errors() const { return read_file(*this / "stderr", 1 << 20); }
-};
 
 TEST_CASE("MNIST: train, prune, fine-tune, quantize", "[tools]") {
   Shell shell;

@@ -2,7 +2,7 @@
 #include "nn/prune/prune.h"
 #include "tests/support.h"
 #include "workflows/calibrate.h"
-#include "workflows/fit.h"
+#include "workflows/evaluate.h"
 #include "workflows/model_folder.h"
 
 namespace wick::test {
@@ -17,26 +17,6 @@ data::Dataset two_clouds(int64_t count) {
 
 Model small_mlp() { return new_model({nn::MLPOptions{4, 8, 1, 2}, {"a", "b"}}); }
 
-TEST_CASE("fit learns, counts its steps, and gives the same bits for the same seed",
-          "[workflows]") {
-  const auto train = [] {
-    manual_seed(1);
-    Model model = small_mlp();
-    const FitResult result = fit(*model.network, two_clouds(200), two_clouds(100),
-                                 {.steps = 150, .batch = 16, .lr = 0.02, .quiet = true});
-    CHECK(result.steps == 150);
-    CHECK(result.epochs.size() == 12);
-    CHECK(result.epochs.back().validation->accuracy > 0.97);
-    return model.network->parameters()[0];
-  };
-  CHECK_CLOSE(train(), train(), 0);
-}
-
-TEST_CASE("a run that diverges stops", "[workflows]") {
-  CHECK_FAILS(fit(*small_mlp().network, two_clouds(50), {}, {.lr = 1e30, .quiet = true}),
-              "training has diverged");
-}
-
 TEST_CASE("evaluation covers every example, without dropout", "[workflows]") {
   nn::Sequential model;
   model.add(nn::Dropout(1));
@@ -50,7 +30,8 @@ TEST_CASE("evaluation covers every example, without dropout", "[workflows]") {
 TEST_CASE("models stored in format 1 give the logits that PyTorch gets from them",
           "[workflows][devices]") {
   on_every_device([](Device device) {
-    for (const std::string name : {"mlp", "mlp_pruned_int8", "classifier", "classifier_int8"}) {
+    for (const std::string name :
+         {"mlp", "mlp_pruned_int8", "classifier", "classifier_int8", "classifier_bpe", "lm"}) {
       CAPTURE(name);
       const Model model = load_model(kStored / name);
       model.network->to(device);

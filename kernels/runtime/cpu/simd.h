@@ -18,7 +18,7 @@
 #include <iterator>
 
 #include "kernels/runtime/cpu/parallel.h"
-#include "kernels/runtime/portable.h"
+#include "kernels/runtime/floats.h"
 
 #define WICK_FORMULA HWY_INLINE
 
@@ -80,6 +80,12 @@ HWY_INLINE std::array<float, kLanes> each_lane(Real x) {
   return values;
 }
 
+/// As many bf16 as a Real has floats.
+using Bf16Tag = hn::Rebind<hwy::bfloat16_t, FloatTag>;
+constexpr Bf16Tag kBf16s;
+
+HWY_INLINE hn::Vec<Bf16Tag> to_bf16(Real x) { return hn::DemoteTo(kBf16s, x.lanes); }
+
 /// One vector's worth of an array, from `start`. The array has `count` elements from there on. If
 /// that is less than a vector, no memory past its end is touched.
 struct Chunk {
@@ -103,6 +109,20 @@ struct Chunk {
     is_whole() ? hn::StoreU(x.lanes, kFloats, array + start)
                : hn::StoreN(x.lanes, kFloats, array + start, count);
   }
+
+  /// The same for arrays that may be bf16.
+  HWY_INLINE Real load(Floats array) const {
+    if (!array.is_bf16) return load(array.f32());
+    const auto* from = static_cast<const hwy::bfloat16_t*>(array.address) + start;
+    return hn::PromoteTo(kFloats,
+                         is_whole() ? hn::LoadU(kBf16s, from) : hn::LoadN(kBf16s, from, count));
+  }
+
+  HWY_INLINE void store(MutableFloats array, Real x) const {
+    if (!array.is_bf16) return store(array.f32(), x);
+    auto* to = reinterpret_cast<hwy::bfloat16_t*>(array.bf16()) + start;
+    is_whole() ? hn::StoreU(to_bf16(x), kBf16s, to) : hn::StoreN(to_bf16(x), kBf16s, to, count);
+  }
 };
 
 /// For a loop across an array of `length` floats: `for (const Chunk at : Chunks{length})`.
@@ -119,6 +139,10 @@ struct Chunks {
   HWY_INLINE Iterator begin() const { return {{0, length}}; }
   HWY_INLINE static std::default_sentinel_t end() { return {}; }
 };
+
+HWY_INLINE void copy_floats(MutableFloats to, Floats from, int64_t count) {
+  for (const Chunk at : Chunks{count}) at.store(to, at.load(from));
+}
 
 // The same functions as `math` in gpu.h, lane by lane. Highway's own versions cover finite
 // arguments in a stated range; the rest is added here.

@@ -2,6 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
+#include <cstring>
+#include <mutex>
+
 #include "kernels/runtime/error.h"
 
 namespace wick::kernels::cuda {
@@ -20,6 +24,40 @@ std::optional<std::string> look_for_gpu() {
   if (status != cudaSuccess) return cudaGetErrorString(status);
   return std::nullopt;
 }
+
+/// Host memory that the GPU can fetch from by itself, whenever it gets to that copy. Its two halves
+/// fill in turns, and a half is used again once the GPU has passed its last copy.
+class Outbox {
+ public:
+  static constexpr int64_t kHalf = 4 << 20;
+
+  Outbox() {
+    succeed(cudaMallocHost(&memory_, 2 * kHalf), "an allocation on the host");
+    for (cudaEvent_t& event : fetched_)
+      succeed(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
+  }
+
+  void send(void* to, const void* from, int64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (used_ + bytes > kHalf) {
+      succeed(cudaEventRecord(fetched_.at(half_)), "a copy");
+      half_ = 1 - half_;
+      used_ = 0;
+      succeed(cudaEventSynchronize(fetched_.at(half_)), "a kernel");
+    }
+    void* slot = static_cast<char*>(memory_) + half_ * kHalf + used_;
+    std::memcpy(slot, from, bytes);
+    succeed(cudaMemcpyAsync(to, slot, bytes, cudaMemcpyHostToDevice), "a copy");
+    used_ += round_up(bytes, 256);
+  }
+
+ private:
+  std::mutex mutex_;
+  void* memory_ = nullptr;
+  std::array<cudaEvent_t, 2> fetched_{};
+  int half_ = 0;
+  int64_t used_ = 0;
+};
 
 }  // namespace
 
@@ -44,6 +82,12 @@ void release(void* block) { succeed(cudaFree(block), "freeing memory"); }
 
 void copy(void* to, const void* from, int64_t bytes) {
   succeed(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "a copy");
+}
+
+void upload(void* to, const void* from, int64_t bytes) {
+  if (bytes > Outbox::kHalf) return copy(to, from, bytes);
+  static Outbox outbox;  // its memory goes with the process
+  outbox.send(to, from, bytes);
 }
 
 void synchronize() {

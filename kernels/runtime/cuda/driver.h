@@ -21,6 +21,9 @@ void release(void* block);
 /// Either side may be in the host's memory or the GPU's.
 void copy(void* to, const void* from, int64_t bytes);
 
+/// From the host. A small copy queues up behind the kernels, and the host does not wait for them.
+void upload(void* to, const void* from, int64_t bytes);
+
 void synchronize();
 
 /// Throws if the last launch was refused, or an earlier kernel has failed.

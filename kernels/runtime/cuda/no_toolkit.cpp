@@ -14,6 +14,7 @@ void* allocate(int64_t /*bytes*/) {
 
 void release(void* /*block*/) { require_gpu(); }
 void copy(void* /*to*/, const void* /*from*/, int64_t /*bytes*/) { require_gpu(); }
+void upload(void* /*to*/, const void* /*from*/, int64_t /*bytes*/) { require_gpu(); }
 void synchronize() { require_gpu(); }
 void check_launch() { require_gpu(); }
 

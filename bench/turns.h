@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "report/table.h"
+
+// Programs are timed in turns, so that a busy moment of the machine hits them all alike.
+namespace wick::bench {
+
+struct Runner {
+  std::string name;
+  std::function<double()> time;
+  std::vector<double> seconds = {};
+};
+
+double median(std::vector<double> values);
+
+/// Times each runner `turns` times. `before_turn` runs in the same quiet as they do.
+void take_turns(std::vector<Runner>& runners, int turns,
+                const std::function<void()>& before_turn = {});
+
+/// A table of the times beside the first runner's, with `more` columns, whose `cells` are given.
+void print_times(const std::vector<Runner>& runners, const report::Table::Row& more,
+                 const std::function<report::Table::Row(const Runner&)>& cells);
+
+}  // namespace wick::bench

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "kernels/runtime/floats.h"
+#include "kernels/runtime/gpu.h"
+
+// A GPU only reaches the speed of its memory when many bytes are on their way at once. Moving four
+// elements per instruction is the cheapest way to that.
+namespace wick::kernels::WICK_GPU {
+
+/// Two floats rounded to bf16, in one word as they would lie in memory.
+__device__ __forceinline__ uint32_t bf16_pair(float first, float second) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  uint32_t word;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
+  return word;
+#else
+  return BFloat16(first).bits | uint32_t{BFloat16(second).bits} << 16;
+#endif
+}
+
+/// Four neighbouring elements of an array. They move in one instruction if the array has that many
+/// left and their address is a multiple of their size, and else one by one.
+struct Quad {
+  float values[4];
+
+  __device__ __forceinline__ float& operator[](int i) { return values[i]; }
+  __device__ __forceinline__ float operator[](int i) const { return values[i]; }
+
+  /// Past the `count` elements that there are, it has zeros.
+  static __device__ __forceinline__ Quad load(Floats from, int64_t count = 4) {
+    if (count >= 4 && !from.is_bf16 && from.is_aligned(16)) {
+      const float4 four = *static_cast<const float4*>(from.address);
+      return {{four.x, four.y, four.z, four.w}};
+    }
+    if (count >= 4 && from.is_bf16 && from.is_aligned(8)) {
+      const int2 pairs = *static_cast<const int2*>(from.address);
+      return {{low(pairs.x), high(pairs.x), low(pairs.y), high(pairs.y)}};
+    }
+    Quad quad;
+    for (int i = 0; i < 4; ++i) quad[i] = i < count ? from[i] : 0;
+    return quad;
+  }
+
+  __device__ __forceinline__ void store(MutableFloats to, int64_t count = 4) const {
+    if (count >= 4 && !to.is_bf16 && to.is_aligned(16)) {
+      *reinterpret_cast<float4*>(to.f32()) =
+          make_float4(values[0], values[1], values[2], values[3]);
+    } else if (count >= 4 && to.is_bf16 && to.is_aligned(8)) {
+      *reinterpret_cast<int2*>(to.bf16()) =
+          make_int2(static_cast<int>(bf16_pair(values[0], values[1])),
+                    static_cast<int>(bf16_pair(values[2], values[3])));
+    } else {
+      for (int i = 0; i < 4; ++i) {
+        if (i < count) to.set(i, values[i]);
+      }
+    }
+  }
+
+ private:
+  static __device__ __forceinline__ float low(uint32_t pair) {
+    return same_bits<float>(pair << 16);
+  }
+  static __device__ __forceinline__ float high(uint32_t pair) {
+    return same_bits<float>(pair & 0xFFFF0000);
+  }
+};
+
+}  // namespace wick::kernels::WICK_GPU

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "workflows/task.h"
+#include "workflows/training.h"
+
+namespace wick {
+
+/// What `wick train` does unless it is told otherwise. Each was chosen on validation data, to learn
+/// well within a few minutes on two cores.
+struct Recipe {
+  Architecture architecture;
+  FitOptions fit;
+  TokenizerOptions tokenizer = {};
+};
+
+inline const Recipe kMlpRecipe{nn::MLPOptions{}, {.keep_best = true}};
+
+inline const Recipe kClassifierRecipe{
+    nn::LiteTransformerOptions{.width = 64, .layers = 2},
+    {.epochs = 3, .batch = 32, .lr = 1e-3, .token_dropout = 0.3, .keep_best = true}};
+
+inline const Recipe kLanguageModelRecipe{
+    nn::LiteTransformerOptions{
+        .vocab_size = 2000, .width = 128, .layers = 3, .classes = 0, .max_length = 128},
+    {.epochs = 8,
+     .batch = 16,
+     .lr = 3e-3,
+     .weight_decay = 0.1,
+     .label_smoothing = 0,
+     .keep_best = true},
+    {.lowercase = false}};
+
+}  // namespace wick

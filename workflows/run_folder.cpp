@@ -1,0 +1,140 @@
+#include "workflows/run_folder.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tensor/safetensors.h"
+#include "workflows/fit_plots.h"
+
+namespace wick {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+/// All that a resumed run must share with its start.
+Json settings_of(const Task& task, const FitOptions& options) {
+  constexpr int64_t kAllBytes = std::numeric_limits<int64_t>::max();
+  Json settings = {{"seed", random_state().seed},
+                   {"steps", options.steps ? Json(*options.steps) : Json()},
+                   {"epochs", options.steps ? Json() : Json(options.epochs)},
+                   {"batch", options.batch},
+                   {"lr", options.lr},
+                   {"weight_decay", options.weight_decay},
+                   {"label_smoothing", options.label_smoothing},
+                   {"token_dropout", options.token_dropout},
+                   {"clip_norm", options.clip_norm},
+                   {"dtype", to_string(options.dtype)}};
+  Json config = Json::parse(config_text(task.model.config));
+  for (const char* derived : {"wick_format", "trained_on", "quantized"}) config.erase(derived);
+  settings.update(config);
+  settings["data"] = task.train.fingerprint(kAllBytes);
+  settings["validation_data"] = task.validation.fingerprint(kAllBytes);
+  return settings;
+}
+
+/// The first setting that differs, in words, or nothing.
+std::string difference(const Json& then, const Json& now) {
+  for (const auto& setting : now.items()) {
+    const Json before = then.value(setting.key(), Json());
+    if (before == setting.value()) continue;
+    if (setting.key().ends_with("data")) return "other data";
+    return fmt::format("{} {:.60}, and this one has {:.60}", setting.key(), before.dump(),
+                       setting.value().dump());
+  }
+  return "";
+}
+
+Json to_json(const RunSummary& run) {
+  Json json = {{"steps", run.steps},
+               {"seconds", run.seconds},
+               {"kept_epoch", run.kept_epoch},
+               {"epochs", run.epochs},
+               {"loss", run.loss}};
+  if (run.validation) {
+    json["validation"] = {{"examples", run.validation->examples},
+                          {"accuracy", run.validation->accuracy},
+                          {"loss", run.validation->loss}};
+  }
+  return json;
+}
+
+RunSummary summary_from(const Json& json) {
+  RunSummary run{json.at("steps"),  json.at("seconds"), json.at("kept_epoch"),
+                 json.at("epochs"), json.at("loss"),    {}};
+  if (json.contains("validation")) {
+    const Json& validation = json["validation"];
+    run.validation = {validation.at("examples"), validation.at("accuracy"), validation.at("loss")};
+  }
+  return run;
+}
+
+bool continues_a_run(const RunFolder& folder) {
+  return folder.resume && fs::exists(folder.path / kTrainingFile);
+}
+
+/// What the folder has of an earlier run with these settings: its result, a checkpoint, or neither.
+struct Earlier {
+  std::optional<RunSummary> result;
+  NamedTensors checkpoint;
+};
+
+Earlier earlier_run(const RunFolder& folder, const Json& settings) try {
+  if (!continues_a_run(folder)) return {};
+  const Json record = Json::parse(read_file(folder.path / kTrainingFile, 16 << 20));
+  const std::string differs = difference(record.at("settings"), settings);
+  const bool is_finished = record.contains("result");
+  if (!differs.empty() && is_finished && folder.if_exists == IfExists::replace) return {};
+  check(differs.empty(), "its run had {}. Repeat that run's command with --resume", differs);
+  if (is_finished) return {summary_from(record["result"]), {}};
+  return {{}, load_safetensors(folder.path / kCheckpointFile)};
+} catch (const std::exception& error) {
+  fail("cannot resume {}: {}", folder.path.string(), error.what());
+}
+
+}  // namespace
+
+void check_can_train_into(const RunFolder& folder) {
+  const bool may_replace = continues_a_run(folder) || folder.if_exists == IfExists::replace;
+  check(may_replace || !is_unfinished(folder.path),
+        "{} holds an unfinished run: continue it with --resume, or start again with --force",
+        folder.path.string());
+  check_can_save(folder.path, may_replace ? IfExists::replace : IfExists::refuse);
+}
+
+RunSummary train_into(const RunFolder& folder, const Task& task, const FitOptions& options) {
+  check_can_train_into(folder);
+  Json record = {{"settings", settings_of(task, options)}};
+  Earlier earlier = earlier_run(folder, record["settings"]);
+  if (earlier.result) return *earlier.result;
+
+  // Once this run has written the folder, it is its own to replace.
+  IfExists if_exists = continues_a_run(folder) ? IfExists::replace : folder.if_exists;
+  const auto save = [&](const std::function<void(const Path&)>& add_files) {
+    save_model(task.model, folder.path, std::exchange(if_exists, IfExists::replace),
+               [&](const Path& fresh) {
+                 write_file(fresh / kTrainingFile, record.dump(2) + '\n');
+                 add_files(fresh);
+               });
+  };
+  const auto save_checkpoint = [&](const NamedTensors& state) {
+    save([&](const Path& fresh) { save_safetensors(fresh / kCheckpointFile, state); });
+  };
+  const FitResult result =
+      fit(*task.model.network, task.train, task.validation, options,
+          {save_checkpoint, folder.checkpoint_every, std::move(earlier.checkpoint)});
+
+  const Epoch& kept = result.epochs[result.kept_epoch];
+  const RunSummary summary{result.steps,
+                           result.seconds,
+                           static_cast<int64_t>(result.kept_epoch) + 1,
+                           std::ssize(result.epochs),
+                           kept.loss,
+                           kept.validation};
+  record["result"] = to_json(summary);
+  save([&](const Path& fresh) {
+    for (const auto& [name, svg] : plots_of(result)) write_file(fresh / name, svg);
+  });
+  return summary;
+}
+
+}  // namespace wick

@@ -1,0 +1,207 @@
+#include "workflows/task.h"
+
+#include <algorithm>
+
+#include "autograd/ops.h"
+#include "data/bpe.h"
+#include "data/text.h"
+#include "data/vocabulary.h"
+#include "data/windows.h"
+#include "nn/prune/prune.h"
+
+namespace wick {
+namespace {
+
+using data::Dataset;
+using data::Part;
+
+Dataset read_images(const DataSource& source, Part part, data::Normalisation normalisation) {
+  check(!std::filesystem::is_regular_file(source.path),
+        "{} is a file, and a model of images needs a folder of IDX files", source.path.string());
+  return data::load_images(source.path.empty() ? data::mnist_folder() : source.path, part,
+                           normalisation);
+}
+
+int64_t pixels_per_image(const Dataset& images) {
+  return std::get<Tensor>(images.inputs).numel() / images.size();
+}
+
+int64_t class_count(const Dataset& images) { return amax(images.labels).item<int64_t>() + 1; }
+
+/// Texts, and which of them are held out. Those of a plain text file have no labels.
+struct Corpus {
+  data::LabelledTexts rows;
+  data::Split split;
+};
+
+// A plain text becomes two: its start, and its held-out end, cut where a line or a word ends.
+Corpus read_plain_text(const DataSource& source) {
+  const std::string text =
+      data::plain_line_ends(data::read_text(source.path, source.text.encoding));
+  const auto wanted = static_cast<size_t>(static_cast<double>(text.size()) * (1 - source.held_out));
+  size_t cut = text.find_first_of("\n ", wanted);
+  if (cut == std::string::npos) cut = data::whole_characters(text.substr(0, wanted));
+  return {{{text.substr(0, cut), text.substr(cut)}, {}}, {{0}, {1}}};
+}
+
+Corpus read_corpus(const DataSource& source, Part part, bool needs_labels) {
+  check(!source.path.empty(), "a model of texts needs --data: {}a CSV file, or a folder",
+        needs_labels ? "" : "a text file, ");
+  if (!needs_labels && !data::holds_labelled_texts(source.path)) return read_plain_text(source);
+  data::LabelledTexts rows = data::load_texts(source.path, part, source.text);
+  data::Split split = data::hold_out(rows.label_ids(rows.classes()), source.held_out);
+  return {std::move(rows), std::move(split)};
+}
+
+std::vector<std::string> classes_of(const Corpus& corpus) {
+  std::vector<std::string> classes = corpus.rows.classes();
+  check(classes.size() >= 2, "every text has the label '{}', and a classifier needs two classes",
+        classes.front());
+  return classes;
+}
+
+// The held-out texts must not even lend their words.
+std::shared_ptr<const data::Tokenizer> train_tokenizer(const Corpus& corpus, int64_t size,
+                                                       TokenizerOptions options) {
+  std::vector<std::string> seen;
+  seen.reserve(corpus.split.train.size());
+  for (const int64_t row : corpus.split.train) seen.push_back(corpus.rows.texts[row]);
+  if (options.kind == TokenizerKind::basic_english)
+    return std::make_shared<data::Vocabulary>(data::Vocabulary::build(seen, size));
+  return std::make_shared<data::Bpe>(data::Bpe::train(seen, {size, options.lowercase}));
+}
+
+Dataset encode(const Model& model, const Corpus& corpus) {
+  return {model.tokenizer->encode_all(corpus.rows.texts),
+          model.config.writes_text() ? Tensor() : corpus.rows.label_ids(model.config.labels)};
+}
+
+// A window's last token is only a label, so the next window starts with it.
+Dataset windows_for(const Model& model, const Dataset& texts) {
+  const Sequences windows =
+      data::sliding_windows(texts.texts(), model.config.text_options().max_length + 1, 1).ids;
+  std::vector<int64_t> useful;
+  for (int64_t window = 0; window < windows.count(); ++window) {
+    if (windows.length(window) >= 2) useful.push_back(window);
+  }
+  return Dataset{windows}.select(useful);
+}
+
+std::string fingerprint(const Model& model, Dataset dataset) {
+  if (model.config.reads_text())
+    dataset.inputs = data::truncate(dataset.texts(), model.config.text_options().max_length, 0);
+  return dataset.fingerprint();
+}
+
+Task make_task(Model model, const Dataset& all, const data::Split& split) {
+  const auto prepared = [&](const Dataset& part) {
+    return model.config.writes_text() ? windows_for(model, part) : fitted_to(model, part);
+  };
+  const Dataset as_loaded = model.config.writes_text() ? windows_for(model, all) : all;
+  if (!was_trained_on(model, as_loaded))
+    model.config.trained_on.push_back(fingerprint(model, as_loaded));
+  Dataset train = prepared(all.select(split.train));
+  Dataset validation = prepared(all.select(split.validation));
+  check(train.size() > 0, "the text is too short to learn from");
+  return {std::move(model), std::move(train), std::move(validation)};
+}
+
+Task make_task(Model model, const Corpus& corpus) {
+  const Dataset all = encode(model, corpus);
+  return make_task(std::move(model), all, corpus.split);
+}
+
+Task start_with_images(nn::MLPOptions options, const DataSource& source) {
+  const Dataset images = read_images(source, Part::train, {});
+  options.inputs = pixels_per_image(images);
+  options.classes = class_count(images);
+  ModelConfig config{options};
+  for (int64_t label = 0; label < options.classes; ++label)
+    config.labels.push_back(std::to_string(label));
+  return make_task(new_model(config), images, data::hold_out(images.labels, source.held_out));
+}
+
+Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& source,
+                      TokenizerOptions tokenizer_options) {
+  const bool classifies = options.classes > 0;
+  const Corpus corpus = read_corpus(source, Part::train, classifies);
+  ModelConfig config;
+  if (classifies) config.labels = classes_of(corpus);
+  const auto tokenizer = train_tokenizer(corpus, options.vocab_size, tokenizer_options);
+  options.vocab_size = tokenizer->size();
+  options.classes = std::ssize(config.labels);
+  config.architecture = options;
+  config.tokenizer = tokenizer_options.kind;
+  return make_task(new_model(config, tokenizer), corpus);
+}
+
+void prepare_for_tuning(const Model& model) {
+  check(model.config.quantized.empty(),
+        "an int8 model cannot be trained: fine-tune the float one, and quantize it again");
+  nn::prune::mask_zeros(*model.network, model.config.pruned);
+}
+
+}  // namespace
+
+Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
+  if (model.config.reads_text()) {
+    const bool classifies = !model.config.writes_text();
+    const Dataset texts = encode(model, read_corpus(source, part, classifies));
+    return classifies ? texts : windows_for(model, texts);
+  }
+  const auto& options = std::get<nn::MLPOptions>(model.config.architecture);
+  Dataset images = read_images(source, part, model.config.normalisation);
+  check(pixels_per_image(images) == options.inputs,
+        "the images have {} pixels, and the model takes {}", pixels_per_image(images),
+        options.inputs);
+  check(class_count(images) <= options.classes,
+        "the images have {} classes, and the model knows {}", class_count(images), options.classes);
+  return images;
+}
+
+Dataset fitted_to(const Model& model, Dataset dataset) {
+  if (model.config.reads_text())
+    dataset.inputs = data::head_and_tail(dataset.texts(), model.config.text_options().max_length);
+  return dataset;
+}
+
+bool was_trained_on(const Model& model, const Dataset& dataset) {
+  return std::ranges::count(model.config.trained_on, fingerprint(model, dataset)) > 0;
+}
+
+Task start_task(const Architecture& architecture, const DataSource& source,
+                TokenizerOptions tokenizer) {
+  if (const auto* mlp = std::get_if<nn::MLPOptions>(&architecture))
+    return start_with_images(*mlp, source);
+  return start_with_texts(std::get<nn::LiteTransformerOptions>(architecture), source, tokenizer);
+}
+
+Task continue_task(Model model, const DataSource& source) {
+  prepare_for_tuning(model);
+  if (model.config.reads_text()) {
+    const Corpus corpus = read_corpus(source, Part::train, !model.config.writes_text());
+    return make_task(std::move(model), corpus);
+  }
+  const Dataset images = load_dataset(model, source, Part::train);
+  return make_task(std::move(model), images, data::hold_out(images.labels, source.held_out));
+}
+
+Task classifier_from(const Model& language_model, const DataSource& source) {
+  const Corpus corpus = read_corpus(source, Part::train, true);
+  ModelConfig config = language_model.config;
+  config.labels = classes_of(corpus);
+  auto& options = std::get<nn::LiteTransformerOptions>(config.architecture);
+  options.classes = std::ssize(config.labels);
+  options.causal = true;  // its weights have never seen a later token
+
+  Model model = new_model(config, language_model.tokenizer);
+  if (config.quantized.empty()) {
+    NamedTensors state = language_model.network->state_dict();
+    state.merge(model.network->state_dict());  // this adds only what is missing: the head
+    model.network->load_state_dict(state);
+  }
+  prepare_for_tuning(model);
+  return make_task(std::move(model), corpus);
+}
+
+}  // namespace wick
