@@ -32,7 +32,7 @@ int main(int argc, char** argv) try {
 
   CLI::App app("A program of the wick book", name);
   options.add_flags(app);
-  app.add_option("--data", data, "A folder of IDX files (default: the bundled MNIST)");
+  app.add_option("--data", data, "The data set: see the chapter (default: the bundled MNIST)");
   app.add_option("--out", out, "The folder for what it writes")->capture_default_str();
   app.add_flag("--quick", quick, "Do less, to see that it runs");
   try {

@@ -57,7 +57,7 @@ nn::LiteTransformerOptions parse_transformer(const Json& json) {
   if (json.contains("positions") && is_second(json, "positions", "learned", "sinusoidal"))
     options.positions = nn::Positions::sinusoidal;
   if (json.contains("dropout")) options.dropout = field<double>(json, "dropout");
-  if (json.contains("causal")) options.causal = field<bool>(json, "causal");
+
   return options;
 }
 
@@ -161,7 +161,7 @@ std::string config_text(const ModelConfig& config) {
     const nn::LiteTransformerOptions& lite = config.text_options();
     json["positions"] = lite.positions == nn::Positions::learned ? "learned" : "sinusoidal";
     json["dropout"] = lite.dropout;
-    json["causal"] = lite.causal || config.writes_text();
+
     json["tokenizer"] = config.tokenizer == TokenizerKind::bpe ? "bpe" : "basic_english";
   } else {
     json["input_mean"] = config.normalisation.mean;

@@ -192,7 +192,6 @@ Task classifier_from(const Model& language_model, const DataSource& source) {
   config.labels = classes_of(corpus);
   auto& options = std::get<nn::LiteTransformerOptions>(config.architecture);
   options.classes = std::ssize(config.labels);
-  options.causal = true;  // its weights have never seen a later token
 
   Model model = new_model(config, language_model.tokenizer);
   if (config.quantized.empty()) {

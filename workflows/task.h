@@ -43,7 +43,8 @@ Task start_task(const Architecture& architecture, const DataSource& source,
 /// For fine-tuning. The zeros of pruned layers get masks, so that they stay zero.
 Task continue_task(Model model, const DataSource& source);
 
-/// For a classifier that starts from all that a language model has learned, with a new head.
+/// For a classifier that starts from all that a language model has learned, with a new head. Its
+/// tokens see the later ones too, which it soon learns to use.
 Task classifier_from(const Model& language_model, const DataSource& source);
 
 }  // namespace wick

@@ -41,11 +41,13 @@ std::vector<std::string> tutorials() {
   return names;
 }
 
-/// Runs a tutorial as a reader does, and returns all that it prints.
+/// Runs a tutorial as a reader does who has no GPU and has downloaded nothing, and returns all that
+/// it prints.
 std::string run_tutorial(const std::string& name) {
   fs::remove_all(workshop());
   fs::create_directories(workshop() / "out" / name);
-  shell(fmt::format("cd {} && {} >output 2>&1", quoted(workshop()), quoted(programs() / name)));
+  shell(fmt::format("cd {} && CUDA_VISIBLE_DEVICES= XDG_CACHE_HOME=$PWD {} >output 2>&1",
+                    quoted(workshop()), quoted(programs() / name)));
   return read_file(workshop() / "output", 1 << 24);
 }
 

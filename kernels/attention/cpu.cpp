@@ -44,11 +44,15 @@ void for_each_strip(const AttentionInput& in, Task task, FunctionRef<void(Strip)
   }
 }
 
-Upcoming next_strip(Matrix rows, int64_t size) {
+/// A strip's worth of one head's vectors in each of these matrices.
+template <class... Matrices>
+Upcoming strips_of(int64_t size, const Matrices&... matrices) {
   Upcoming upcoming;
-  upcoming.add(rows.from(kQueriesPerStrip, 0), kQueriesPerStrip, size);
+  (upcoming.add({matrices.data, matrices.row_stride}, kQueriesPerStrip, size), ...);
   return upcoming;
 }
+
+Matrix next_strip(Matrix rows) { return rows.from(kQueriesPerStrip, 0); }
 
 /// Hands out pieces of the thread's scratch memory, each large enough for `task`'s longest array.
 class Workspace {
@@ -73,9 +77,9 @@ class Workspace {
 
   /// out[rows, columns] = a[rows, depth] b
   void multiply(Rows out, Matrix a, const Panels& b, int64_t rows, int64_t depth, int64_t columns,
-                Upcoming upcoming = {}) const {
+                Upcoming&& upcoming = {}) const {
     multiply_panels(out, kZeros, left_factor(a, rows, depth, pairs_, room_), b, rows, depth,
-                    columns, upcoming);
+                    columns, std::move(upcoming));
   }
 
   /// sums[keys, :] += scores' b. They are in the cache, so a tile can read down their columns.
@@ -115,8 +119,9 @@ void attend(const Attention& job, Task task) {
 
   for_each_strip(in, task, [&](Strip strip) HWY_ATTR {
     const Matrix q = in.vectors(in.queries, strip.token, strip.head);
+    const MutableMatrix out = in.vectors(job.out, strip.token, strip.head);
     workspace.multiply(scores, q, k_transposed, strip.queries, size, strip.keys,
-                       next_strip(q, size));
+                       strips_of(size, out, next_strip(q)));
 
     float sums[kQueriesPerStrip];
     for (int64_t i = 0; i < strip.queries; ++i) {
@@ -129,7 +134,6 @@ void attend(const Attention& job, Task task) {
 
     // Dividing the results by the sums is less work than dividing the scores.
     workspace.multiply(mixed, scores.matrix(), values, strip.queries, strip.keys, size);
-    const MutableMatrix out = in.vectors(job.out, strip.token, strip.head);
     for (int64_t i = 0; i < strip.queries; ++i) {
       const float share = 1 / sums[i];
       for (const Chunk at : Chunks{size}) at.store(out.at(i, 0), at.load(mixed[i]) * share);
@@ -178,9 +182,16 @@ void attend_backward(const AttentionGradient& job, Task task) {
   for_each_strip(in, task, [&](Strip strip) HWY_ATTR {
     const Matrix q = in.vectors(in.queries, strip.token, strip.head);
     const Matrix g = in.vectors(job.grad, strip.token, strip.head);
-    workspace.multiply(p, q, k_transposed, strip.queries, size, strip.keys, next_strip(q, size));
+    const auto at_strip = [&](const auto& matrix, int64_t head) {
+      return in.vectors(matrix, strip.token, head);
+    };
+    const MutableMatrix grad_queries = at_strip(job.grad_queries, strip.head);
+    workspace.multiply(
+        p, q, k_transposed, strip.queries, size, strip.keys,
+        strips_of(size, at_strip(job.out, strip.head), next_strip(q), next_strip(g)));
     workspace.multiply(grad_scores, g, v_transposed, strip.queries, size, strip.keys,
-                       next_strip(g, size));
+                       strips_of(size, grad_queries, at_strip(job.grad_keys, task.kv_head),
+                                 at_strip(job.grad_values, task.kv_head)));
     for (int64_t i = 0; i < strip.queries; ++i) {
       const int64_t visible = in.visible(strip.position + i, task.length);
       softmax_gradient(job, strip.token + i, strip.head, p[i], grad_scores[i], visible);
@@ -188,9 +199,8 @@ void attend_backward(const AttentionGradient& job, Task task) {
       std::fill(grad_scores[i] + visible, grad_scores[i] + strip.keys, 0.0f);
     }
 
-    workspace.multiply(grad_q, grad_scores.matrix(), keys, strip.queries, strip.keys, size,
-                       next_strip(in.vectors(job.out, strip.token, strip.head), size));
-    store_rows(in.vectors(job.grad_queries, strip.token, strip.head), grad_q, strip.queries, size);
+    workspace.multiply(grad_q, grad_scores.matrix(), keys, strip.queries, strip.keys, size);
+    store_rows(grad_queries, grad_q, strip.queries, size);
     Workspace rest = workspace;
     rest.add_transposed(grad_k, grad_scores, rest.pack(q, strip.queries, size), strip);
     rest.add_transposed(grad_v, p, rest.pack(g, strip.queries, size), strip);

@@ -86,14 +86,31 @@ using math::cos, math::erf, math::exp, math::floor, math::log, math::pow, math::
 WICK_FORMULA Real divide(Real a, Real b) { return a / b; }
 WICK_FORMULA Real sigmoid(Real x) { return 1 / (1 + exp(-x)); }
 
-/// The probability that a standard normal variable is below x.
-WICK_FORMULA Real normal_cdf(Real x) { return 0.5f + 0.5f * erf(x * 0.707106781f); }
+/// The standard normal distribution at x.
+struct Normal {
+  Real density;
+  Real below;  ///< the probability of a smaller value
+};
 
-WICK_FORMULA Real gelu(Real x) { return x * normal_cdf(x); }
+// Formula 26.2.17 of Abramowitz and Stegun, good to 7.5e-8, gets both from one exponential. Past 12
+// the density is as good as 0, and stopping there keeps clear of the slow subnormal numbers.
+WICK_FORMULA Normal normal_at(Real x) {
+  const Real distance = math::abs(x);
+  const Real near = select(distance > 12, Real(12), distance);
+  const Real density = select(distance > 12, Real(0), 0.398942280f * exp(-0.5f * near * near));
+  const Real t = 1 / (1 + 0.2316419f * near);
+  const Real tail =
+      density * t *
+      (0.319381530f +
+       t * (-0.356563782f + t * (1.781477937f + t * (-1.821255978f + t * 1.330274429f))));
+  return {density, select(x < 0, tail, 1 - tail)};
+}
+
+WICK_FORMULA Real gelu(Real x) { return x * normal_at(x).below; }
 
 WICK_FORMULA Real gelu_gradient(Real grad, Real x) {
-  const Real density = 0.398942280f * exp(-0.5f * x * x);
-  return grad * (normal_cdf(x) + x * density);
+  const Normal normal = normal_at(x);
+  return grad * (normal.below + x * normal.density);
 }
 
 WICK_FORMULA Real relu_gradient(Real grad, Real out) { return select(out <= 0, Real(0), grad); }

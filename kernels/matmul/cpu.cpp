@@ -50,24 +50,30 @@ int64_t even_block(int64_t length, int64_t limit, int64_t multiple) {
   return round_up(ceil_div(length, ceil_div(length, limit / multiple * multiple)), multiple);
 }
 
-/// What to fetch while `strip` of `part` is multiplied, at the depths from `k` to `k + depth`: the
-/// next strip of a, and this strip's share of the next block of b.
+/// What to fetch while `strip` of `part` is multiplied, at the depths from `k` to `k + depth`: what
+/// `finish` will write, the next strip of a, and this strip's share of the next block of b.
 Upcoming look_ahead(const Matmul& job, Rectangle part, Rectangle strip, int64_t k, int64_t depth) {
   Upcoming upcoming;
   const bool is_last_strip = strip.row + strip.rows == part.row + part.rows;
   const bool is_last_block = k + depth == job.depth;
+  if (is_last_block) {
+    for (const Floats result : {job.out.is_bf16 ? job.out : MutableFloats(), job.pre_activation}) {
+      if (result)
+        upcoming.add(Matrix{result, job.columns}.from(strip.row, strip.column), strip.rows,
+                     strip.columns);
+    }
+  }
   if (!is_last_strip || !is_last_block) {
     const Matrix a =
         is_last_strip ? job.a.from(part.row, k + depth) : job.a.from(strip.row + kStripRows, k);
-    upcoming.add(a.transposed(), depth, kStripRows);
+    upcoming.add(a, kStripRows, depth);
   }
-  if (!is_last_block) {
-    const int64_t share =
-        round_up(ceil_div(strip.columns, ceil_div(part.rows, kStripRows)), kLanes);
-    const int64_t done = (strip.row - part.row) / kStripRows * share;
-    upcoming.add(job.b.from(k + depth, strip.column + done), depth,
-                 lesser(share, strip.columns - done));
-  }
+  const int64_t next_column = is_last_block ? strip.column + strip.columns : strip.column;
+  const int64_t columns = lesser(strip.columns, part.column + part.columns - next_column);
+  const int64_t share = round_up(ceil_div(columns, ceil_div(part.rows, kStripRows)), kLanes);
+  const int64_t done = (strip.row - part.row) / kStripRows * share;
+  upcoming.add(job.b.from(is_last_block ? 0 : k + depth, next_column + done), depth,
+               lesser(share, columns - done));
   return upcoming;
 }
 

@@ -40,8 +40,8 @@ struct Panels {
   }
 };
 
-/// Memory that will be packed next. A tile's arithmetic leaves the memory system idle, so each
-/// tile fetches a run of cache lines on the side, and the packing then finds them at hand.
+/// Memory that is needed next. A tile's arithmetic leaves the memory system idle, so each tile
+/// fetches a run of cache lines on the side, and what follows finds them at hand.
 class Upcoming {
  public:
   /// Cache lines that are `stride` bytes apart.
@@ -50,38 +50,42 @@ class Upcoming {
     int64_t stride;
   };
 
-  /// Adds [rows, columns] of a matrix, if its rows are contiguous.
+  /// Adds [rows, columns] of a matrix.
   void add(Matrix matrix, int64_t rows, int64_t columns) {
-    if (matrix.column_stride != 1) return;
-    const int bytes = matrix.data.element_bytes();
-    parts_.at(added_++) = {
-        {static_cast<const char*>(matrix.data.address), matrix.row_stride * bytes},
-        rows,
-        columns * bytes};
+    if (rows <= 0 || columns <= 0) return;
+    if (matrix.column_stride != 1) return add(matrix.transposed(), columns, rows);
+    const auto* first = static_cast<const char*>(matrix.data.address);
+    const int64_t stride = matrix.row_stride * matrix.data.element_bytes();
+    const int64_t bytes = columns * matrix.data.element_bytes();
+    const auto into_line = static_cast<int64_t>(reinterpret_cast<uintptr_t>(first) % kLineBytes);
+    // Rows without gaps are one long run.
+    parts_.at(added_++) = bytes == stride
+                              ? Part{{first, kLineBytes}, ceil_div(rows * bytes, kLineBytes), 1}
+                              : Part{{first, stride}, rows, into_line + bytes};
   }
 
-  /// The next `count` lines to fetch, down a column, or when there are none, `idle`.
+  /// The next `count` lines to fetch, or when there are none, `idle`.
   Lines take(int64_t count, const void* idle) {
-    for (Part& part : parts_) {
-      if (part.bytes <= 0) continue;
-      const Lines lines{part.column.first + part.done * part.column.stride, part.column.stride};
-      if ((part.done += count) >= part.rows) {
-        part = {{part.column.first + kLineBytes, lines.stride}, part.rows, part.bytes - kLineBytes};
-      }
-      return lines;
+    if (taken_ == added_) return {static_cast<const char*>(idle), 0};
+    Part& part = parts_[taken_];
+    const Lines lines{part.column.first + part.done * part.column.stride, part.column.stride};
+    if ((part.done += count) >= part.rows) {
+      part = {{part.column.first + kLineBytes, lines.stride}, part.rows, part.bytes - kLineBytes};
+      if (part.bytes <= 0) ++taken_;
     }
-    return {static_cast<const char*>(idle), 0};
+    return lines;
   }
 
  private:
   static constexpr int64_t kLineBytes = 64;
+  /// It is fetched one column of lines after another.
   struct Part {
     Lines column;
     int64_t rows, bytes;
     int64_t done = 0;  // rows of this column
   };
-  std::array<Part, 2> parts_{};
-  size_t added_ = 0;
+  std::array<Part, 4> parts_{};
+  size_t added_ = 0, taken_ = 0;
 };
 
 template <bool kPairs>
@@ -156,7 +160,7 @@ constexpr Words kZeros{nullptr, 0, 0};
 /// out[rows, columns] = start + a[rows, depth] b[depth, columns], where b may be larger than what
 /// is used of it. `start` is `kZeros`, `out` itself, or a bias: one row, with a stride of 0.
 inline void multiply_panels(Rows out, Words start, Words a, const Panels& b, int64_t rows,
-                            int64_t depth, int64_t columns, Upcoming upcoming = {}) {
+                            int64_t depth, int64_t columns, Upcoming&& upcoming = {}) {
   const auto& tiles = b.pairs ? kTiles<kCanMultiplyPairs> : kTiles<false>;
   const int64_t words = words_for(depth, b.pairs);
   // Six rows of a stay in the L1 cache while the panels stream past them from L2.

@@ -19,12 +19,12 @@ std::unique_ptr<Module> make_positions(const LiteTransformerOptions& options) {
                                                        kEmbeddingDeviation);
 }
 
-Sequential make_blocks(const LiteTransformerOptions& options) {
+Sequential make_blocks(const LiteTransformerOptions& options, bool causal) {
   check(options.layers >= 0, "LiteTransformer: cannot have {} layers", options.layers);
   Sequential blocks;
   for (int64_t i = 0; i < options.layers; ++i) {
     blocks.add(LiteEncoderBlock(options.width, options.heads, options.ffn_factor,
-                                {options.causal, options.dropout}));
+                                {causal, options.dropout}));
   }
   return blocks;
 }
@@ -37,21 +37,15 @@ std::vector<LiteEncoderBlock*> blocks_in(const Child& sequential) {
   return blocks;
 }
 
-LiteTransformerOptions made_causal(LiteTransformerOptions options) {
-  check(options.layers > 0, "LiteLanguageModel: needs at least one layer");
-  options.causal = true;
-  return options;
-}
-
 }  // namespace
 
-LiteBody::LiteBody(const LiteTransformerOptions& options)
+LiteBody::LiteBody(const LiteTransformerOptions& options, bool causal)
     : max_length_(options.max_length),
       embedding_(add_module("embedding",
                             Embedding(options.vocab_size, options.width, kEmbeddingDeviation))),
       position_(add_module("position", make_positions(options))),
       dropout_(add_module("dropout", Dropout(options.dropout))),
-      blocks_(blocks_in(add_module("blocks", make_blocks(options)))),
+      blocks_(blocks_in(add_module("blocks", make_blocks(options, causal)))),
       norm_(add_module("norm", LayerNorm(options.width))) {}
 
 Tensor LiteBody::embed(const Sequences& ids, int64_t first_position) {
@@ -90,14 +84,17 @@ Sequences LiteBody::pack_ids(const Tensor& ids) {
 }
 
 LiteTransformer::LiteTransformer(LiteTransformerOptions options)
-    : LiteBody(options), head_(add_module("head", Linear(options.width, options.classes))) {}
+    : LiteBody(options, /*causal=*/false),
+      head_(add_module("head", Linear(options.width, options.classes))) {}
 
 Tensor LiteTransformer::forward_packed(const Sequences& ids) {
   return head_(mean_over_tokens(ids.with(features(ids))));
 }
 
 LiteLanguageModel::LiteLanguageModel(LiteTransformerOptions options)
-    : LiteBody(made_causal(options)) {}
+    : LiteBody(options, /*causal=*/true) {
+  check(options.layers > 0, "LiteLanguageModel: needs at least one layer");
+}
 
 Tensor LiteLanguageModel::forward(const Tensor& ids) {
   const Tensor logits = forward_packed(pack_ids(ids));

@@ -16,8 +16,7 @@ struct LiteTransformerOptions {
   int64_t max_length = 512;
   int64_t ffn_factor = 2;
   Positions positions = Positions::learned;
-  double dropout = 0;   ///< on the embeddings, and inside each block
-  bool causal = false;  ///< a language model always is
+  double dropout = 0;  ///< on the embeddings, and inside each block
 };
 
 /// Embedding, positions, blocks and a last norm: from token ids to a vector for each token.
@@ -29,7 +28,7 @@ class LiteBody : public Module {
   Tensor attention_maps(const Tensor& ids);
 
  protected:
-  explicit LiteBody(const LiteTransformerOptions& options);
+  LiteBody(const LiteTransformerOptions& options, bool causal);
 
   /// [tokens, width]. With a cache for each block, `ids` continues the text in them.
   Tensor features(const Sequences& ids, std::vector<KeyValueCache>* caches = nullptr);

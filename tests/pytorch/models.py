@@ -99,7 +99,6 @@ class LiteTransformer(nn.Module):
         max_length: int = 512,
         ffn_factor: int = 2,
         positions: str = "learned",
-        causal: bool = False,
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocab_size, width)
@@ -109,7 +108,7 @@ class LiteTransformer(nn.Module):
             else SinusoidalPositionEmbedding()
         )
         self.blocks = nn.ModuleList(
-            LiteEncoderBlock(width, heads, ffn_factor, causal or not classes) for _ in range(layers)
+            LiteEncoderBlock(width, heads, ffn_factor, causal=not classes) for _ in range(layers)
         )
         self.norm = nn.LayerNorm(width)
         self.head = nn.Linear(width, classes) if classes else None

@@ -51,7 +51,8 @@ TEST_CASE("a language model learns a text, continues it, and becomes a classifie
   std::string text;
   for (int line = 0; line < 300; ++line) text += "One, two, 三, four.\r\n";
   shell.file("count.txt", text);
-  const auto run = shell.json("train lm --data count.txt --out lm --epochs 30 --lr 0.02 --dtype bf16" + kTiny);
+  const auto run =
+      shell.json("train lm --data count.txt --out lm --epochs 30 --lr 0.02 --dtype bf16" + kTiny);
   CHECK(run["validation_perplexity"] < 1.2);
   CHECK(shell.json("eval lm --data count.txt")["trained_on_this_data"] == true);
 
