@@ -7,7 +7,6 @@
 
 #include "workflows/model_folder.h"
 #include "workflows/run_options.h"
-#include "workflows/task.h"
 
 namespace wick::tools {
 

@@ -43,7 +43,8 @@ int main(int argc, char** argv) try {
 
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // in a log, keep results in order with the progress
   const wick::Device device = options.apply();
-  run({device, options.seed, data, out, quick, device == wick::Device::sim});
+  run({device, options.seed, data, out, quick, device == wick::Device::sim,
+       !options.device.empty()});
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());

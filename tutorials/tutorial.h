@@ -13,6 +13,7 @@ struct Lesson {
   Path out;    ///< where files go, by default out/NAME
   bool quick;  ///< do less, to see in a second that it runs
   bool tiny;   ///< the device is `sim`, which is for stepping through and not for speed
+  bool device_was_named;
 
   /// One of three sizes: for a full run, for --quick, and for `sim`.
   int64_t size(int64_t full, int64_t when_quick, int64_t when_tiny) const {
@@ -20,7 +21,7 @@ struct Lesson {
   }
 
   /// Where CUDA kernels run: `cuda` if that was asked for, else `sim`.
-  Device gpu() const { return device == Device::cuda ? device : Device::sim; }
+  Device gpu() const { return device == Device::cuda && device_was_named ? device : Device::sim; }
 
   /// A size that keeps a GPU busy, or one that `sim` gets through in a moment.
   int64_t gpu_size(int64_t on_cuda, int64_t on_sim) const {

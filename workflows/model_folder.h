@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workflows/model.h"
+#include "workflows/task.h"
 
 // A model on disk: config.json, model.safetensors and, for texts, the tokenizer's file.
 namespace wick {

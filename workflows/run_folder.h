@@ -2,7 +2,6 @@
 
 #include "workflows/fit.h"
 #include "workflows/model_folder.h"
-#include "workflows/task.h"
 
 // Training into a model folder. While the run lasts, the folder holds the model so far and a
 // checkpoint; at its end, the finished model and its plots. Each state replaces the last in one

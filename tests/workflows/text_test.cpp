@@ -7,7 +7,6 @@
 #include "workflows/generate.h"
 #include "workflows/model_folder.h"
 #include "workflows/predict.h"
-#include "workflows/task.h"
 
 namespace wick::test {
 namespace {
