@@ -15,11 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+const std::string kStagingPrefix = ".wick-partial-";
+
 /// A new folder beside `neighbour`, and so on the same disk, removed with all that is left in it.
 class Staging {
  public:
   explicit Staging(const Path& neighbour) {
-    std::string name = neighbour.parent_path() / ".wick-partial-XXXXXX";
+    std::string name = neighbour.parent_path() / (kStagingPrefix + "XXXXXX");
     if (mkdtemp(name.data()) == nullptr)
       fail("cannot write {}: {}", neighbour.string(), std::strerror(errno));
     path_ = name;
@@ -106,6 +108,10 @@ void write_file(const Path& path, std::string_view content) {
     file.write(content.data(), std::ssize(content));
     file.sync();
   });
+}
+
+bool is_abandoned_write(const Path& path) {
+  return path.filename().string().starts_with(kStagingPrefix);
 }
 
 void write_atomically(const Path& path, const std::function<void(const Path&)>& write) {

@@ -48,4 +48,7 @@ void write_file(const Path& path, std::string_view content);
 /// Whenever the program fails or is killed, `path` is either what it was or complete.
 void write_atomically(const Path& path, const std::function<void(const Path&)>& write);
 
+/// Whether this is what such a write leaves behind if it is killed.
+bool is_abandoned_write(const Path& path);
+
 }  // namespace wick

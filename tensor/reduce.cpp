@@ -33,11 +33,15 @@ Tensor widened(const Tensor& x) {
 Tensor fold(Formula formula, Tensor x, AroundAxis at) {
   if (at.length > 1 && at.inner == 1) x = widened(x);
   const TensorOptions options{is_floating(x.dtype()) ? DType::f32 : DType::i64, x.device()};
-  const int64_t group = at.inner == 1 ? Reduce::kGroupAlongRow : Reduce::kGroupDownColumn;
   while (at.length > 1) {
-    const Tensor folded = Tensor::empty({at.outer, ceil_div(at.length, group), at.inner}, options);
-    kernels::reduce(x.device(), {formula, x.dtype(), folded.mutable_address(), x.address(),
-                                 at.outer, at.length, at.inner, group});
+    Reduce job{formula,  x.dtype(),
+               nullptr,  x.address(),
+               at.outer, at.length,
+               at.inner, at.inner == 1 ? Reduce::kGroupAlongRow : Reduce::kGroupDownColumn};
+    if (x.device() != Device::cpu && job.is_tall_sum()) job.group = Reduce::kGroupOfTallSum;
+    const Tensor folded = Tensor::empty({at.outer, job.groups(), at.inner}, options);
+    job.out = folded.mutable_address();
+    kernels::reduce(x.device(), job);
     x = folded;
     at.length = x.size(1);
   }

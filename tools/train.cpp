@@ -162,6 +162,7 @@ class Train : public Verb {
     const RunFolder folder{out, if_exists(), resume_, checkpoint_every_};
     check_is_no_input(out);
     check_can_train_into(folder);
+    check(profile_ != out, "--profile and --out need different names");
     if (!profile_.empty()) check_new_file(profile_);
     const Task task = make_task();
     task.model.network->to(device);
@@ -169,12 +170,14 @@ class Train : public Verb {
 
     std::optional<OpProfile> profile;
     if (!profile_.empty()) profile.emplace();
-    Answer answer = describe(train_into(folder, task, recipe().fit));
-    if (profile) {
+    const RunSummary summary = train_into(folder, task, recipe().fit);
+    if (summary.was_finished_before) {
+      fmt::print(stderr, "note: this run was finished already, so nothing was trained\n");
+    } else if (profile) {
       write_file(profile_, profile->trace());
       fmt::print(stderr, "\n{}\nui.perfetto.dev opens {}\n", profile->table(), profile_);
     }
-    return answer;
+    return describe(summary);
   }
 
   CLI::Option* from_;

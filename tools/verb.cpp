@@ -82,7 +82,7 @@ void Verb::add_out_flags(const std::string& what) {
 
 Model Verb::load(Device device) const {
   Model model = load_model(model_path, weights);
-  if (is_unfinished(model_path))
+  if (std::filesystem::exists(model_in(model_path) / kCheckpointFile))
     fmt::print(stderr, "note: the training of {} is not finished\n", one_line(model_path));
   model.network->to(device);
   return model;
@@ -91,7 +91,8 @@ Model Verb::load(Device device) const {
 void Verb::check_is_no_input(const std::string& output,
                              const std::vector<std::string>& more_inputs) const {
   // A model's files may be links to somewhere else, so each counts by itself.
-  std::vector<Path> inputs = model_path.empty() ? std::vector<Path>() : model_files(model_path);
+  std::vector<Path> inputs =
+      model_path.empty() ? std::vector<Path>() : model_files(model_in(model_path));
   inputs.insert(inputs.end(), {weights, data_path});
   inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
   for (const Path& input : inputs) {
@@ -104,6 +105,8 @@ void Verb::check_is_no_input(const std::string& output,
 void Verb::check_new_file(const std::string& output,
                           const std::vector<std::string>& more_inputs) const {
   check_is_no_input(output, more_inputs);
+  check(output == out || out.empty() || !is_within(output, out),
+        "{} would lie in --out, which is for the model alone", output);
   check(!std::filesystem::is_directory(output), "{} is a folder: name a file", output);
   check(force || !std::filesystem::exists(output),
         "{} exists already: choose another name, or replace it with --force", output);

@@ -1,5 +1,6 @@
 #include "workflows/model.h"
 
+#include "data/vocabulary.h"
 #include "nn/layers.h"
 
 namespace wick {
@@ -15,6 +16,8 @@ Model new_model(ModelConfig config, std::shared_ptr<const data::Tokenizer> token
   const int64_t pieces = model.tokenizer ? model.tokenizer->size() : 0;
   check(pieces == options.vocab_size, "the vocabulary has {} entries, and the model {}", pieces,
         options.vocab_size);
+  const bool has_words = dynamic_cast<const data::Vocabulary*>(model.tokenizer.get()) != nullptr;
+  model.config.tokenizer = has_words ? TokenizerKind::basic_english : TokenizerKind::bpe;
   if (model.config.writes_text()) {
     model.network = std::make_unique<nn::LiteLanguageModel>(options);
   } else {

@@ -23,7 +23,7 @@ struct ModelConfig {
   std::vector<std::string> quantized;   ///< layers that are int8
   std::vector<std::string> trained_on;  ///< fingerprints of data sets
 
-  TokenizerKind tokenizer = TokenizerKind::bpe;  ///< for a model of texts
+  TokenizerKind tokenizer = TokenizerKind::bpe;  ///< `new_model` sets it
 
   bool reads_text() const {
     return std::holds_alternative<nn::LiteTransformerOptions>(architecture);

@@ -26,11 +26,11 @@ constexpr const char* kVocabularyFile = "vocab.txt";
 ModelConfig config_in(const Path& folder) {
   check(fs::exists(folder), "there is no model folder {}", folder.string());
   check(fs::is_directory(folder), "{} is a file: give the model's folder", folder.string());
-  return read_config(folder / kConfigFile);
+  return read_config(model_in(folder) / kConfigFile);
 }
 
 Path tokenizer_path(const Path& folder, const ModelConfig& config) {
-  return folder / (config.tokenizer == TokenizerKind::bpe ? kBpeFile : kVocabularyFile);
+  return model_in(folder) / (config.tokenizer == TokenizerKind::bpe ? kBpeFile : kVocabularyFile);
 }
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
@@ -52,7 +52,13 @@ void make_room_for_int8(nn::Module& network, const std::vector<std::string>& lay
 
 }  // namespace
 
-Path weights_path(const Path& folder) { return folder / kWeightsFile; }
+Path model_in(const Path& folder) {
+  const bool has_only_checkpoint =
+      !fs::exists(folder / kConfigFile) && fs::exists(folder / kCheckpointFolder / kCheckpointFile);
+  return has_only_checkpoint ? folder / kCheckpointFolder : folder;
+}
+
+Path weights_path(const Path& folder) { return model_in(folder) / kWeightsFile; }
 
 std::vector<Path> model_files(const Path& folder) {
   std::vector<Path> files;
@@ -111,18 +117,23 @@ void check_can_save(const Path& folder, IfExists if_exists) {
   // The folder is exchanged for a new one, and a shell that stood in it would be left nowhere.
   check(!fs::equivalent(folder, fs::current_path()),
         "cannot save into the current folder: name a new one");
-  if (fs::is_empty(folder)) return;
+  std::vector<Path> entries;
+  for (const Path& entry : fs::directory_iterator(folder)) {
+    if (!is_abandoned_write(entry)) entries.push_back(entry);
+  }
+  if (entries.empty()) return;
   check(if_exists == IfExists::replace,
         "{} exists already: choose another name, or replace it with --force", folder.string());
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    check(entry.is_regular_file() &&
-              (std::ranges::count(model_files(folder), entry.path()) > 0 || name == ".DS_Store"),
+  if (std::erase(entries, folder / kCheckpointFolder) > 0)
+    check_can_save(folder / kCheckpointFolder, if_exists);
+  for (const Path& entry : entries) {
+    check(fs::is_regular_file(entry) && (std::ranges::count(model_files(folder), entry) > 0 ||
+                                         entry.filename() == ".DS_Store"),
           "will not replace {}: it holds '{}', which is no part of a wick model and would be lost",
-          folder.string(), name);
+          folder.string(), entry.filename().string());
   }
   try {
-    read_config(folder / kConfigFile);
+    config_in(folder);
   } catch (const Error& error) {
     fail("will not replace {}, which is not a wick model: {}", folder.string(), error.what());
   }

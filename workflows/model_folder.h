@@ -5,12 +5,14 @@
 // A model on disk: config.json, model.safetensors and, for texts, the tokenizer's file.
 namespace wick {
 
-/// What `train_into` adds: the run's settings and result, and while it lasts, its checkpoint.
+/// What `train_into` adds: the run's settings and result, and while it lasts, a subfolder with the
+/// model so far and its checkpoint.
 constexpr const char* kTrainingFile = "training.json";
+constexpr const char* kCheckpointFolder = "checkpoint";
 constexpr const char* kCheckpointFile = "checkpoint.safetensors";
-inline bool is_unfinished(const Path& folder) {
-  return std::filesystem::exists(folder / kCheckpointFile);
-}
+
+/// `folder`, or if that has only the checkpoint of an unfinished run, the subfolder.
+Path model_in(const Path& folder);
 
 /// The tensor file of a model folder.
 Path weights_path(const Path& folder);

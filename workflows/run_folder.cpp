@@ -58,9 +58,14 @@ Json to_json(const RunSummary& run) {
   return json;
 }
 
-RunSummary summary_from(const Json& json) {
-  RunSummary run{json.at("steps"),  json.at("seconds"), json.at("kept_epoch"),
-                 json.at("epochs"), json.at("loss"),    {}};
+RunSummary finished_run(const Json& json) {
+  RunSummary run{json.at("steps"),
+                 json.at("seconds"),
+                 json.at("kept_epoch"),
+                 json.at("epochs"),
+                 json.at("loss"),
+                 {},
+                 true};
   if (json.contains("validation")) {
     const Json& validation = json["validation"];
     run.validation = {validation.at("examples"), validation.at("accuracy"), validation.at("loss")};
@@ -68,8 +73,12 @@ RunSummary summary_from(const Json& json) {
   return run;
 }
 
+bool has_checkpoint(const RunFolder& folder) {
+  return fs::exists(folder.path / kCheckpointFolder / kCheckpointFile);
+}
+
 bool continues_a_run(const RunFolder& folder) {
-  return folder.resume && fs::exists(folder.path / kTrainingFile);
+  return folder.resume && (has_checkpoint(folder) || fs::exists(folder.path / kTrainingFile));
 }
 
 /// What the folder has of an earlier run with these settings: its result, a checkpoint, or neither.
@@ -80,13 +89,17 @@ struct Earlier {
 
 Earlier earlier_run(const RunFolder& folder, const Json& settings) try {
   if (!continues_a_run(folder)) return {};
-  const Json record = Json::parse(read_file(folder.path / kTrainingFile, 16 << 20));
+  const bool is_finished = !has_checkpoint(folder);
+  const Path run = is_finished ? folder.path : folder.path / kCheckpointFolder;
+  const Json record = Json::parse(read_file(run / kTrainingFile, 16 << 20));
   const std::string differs = difference(record.at("settings"), settings);
-  const bool is_finished = record.contains("result");
   if (!differs.empty() && is_finished && folder.if_exists == IfExists::replace) return {};
-  check(differs.empty(), "its run had {}. Repeat that run's command with --resume", differs);
-  if (is_finished) return {summary_from(record["result"]), {}};
-  return {{}, load_safetensors(folder.path / kCheckpointFile)};
+  check(
+      differs.empty(),
+      "its run had {}. Repeat that run's command with --resume, or start again with --force alone",
+      differs);
+  if (is_finished) return {finished_run(record.at("result")), {}};
+  return {{}, load_safetensors(run / kCheckpointFile)};
 } catch (const std::exception& error) {
   fail("cannot resume {}: {}", folder.path.string(), error.what());
 }
@@ -95,7 +108,7 @@ Earlier earlier_run(const RunFolder& folder, const Json& settings) try {
 
 void check_can_train_into(const RunFolder& folder) {
   const bool may_replace = continues_a_run(folder) || folder.if_exists == IfExists::replace;
-  check(may_replace || !is_unfinished(folder.path),
+  check(may_replace || !has_checkpoint(folder),
         "{} holds an unfinished run: continue it with --resume, or start again with --force",
         folder.path.string());
   check_can_save(folder.path, may_replace ? IfExists::replace : IfExists::refuse);
@@ -107,18 +120,14 @@ RunSummary train_into(const RunFolder& folder, const Task& task, const FitOption
   Earlier earlier = earlier_run(folder, record["settings"]);
   if (earlier.result) return *earlier.result;
 
-  // Once this run has written the folder, it is its own to replace.
-  IfExists if_exists = continues_a_run(folder) ? IfExists::replace : folder.if_exists;
-  const auto save = [&](const std::function<void(const Path&)>& add_files) {
-    save_model(task.model, folder.path, std::exchange(if_exists, IfExists::replace),
+  const auto save_checkpoint = [&](const NamedTensors& state) {
+    save_model(task.model, folder.path / kCheckpointFolder, IfExists::replace,
                [&](const Path& fresh) {
                  write_file(fresh / kTrainingFile, record.dump(2) + '\n');
-                 add_files(fresh);
+                 save_safetensors(fresh / kCheckpointFile, state);
                });
   };
-  const auto save_checkpoint = [&](const NamedTensors& state) {
-    save([&](const Path& fresh) { save_safetensors(fresh / kCheckpointFile, state); });
-  };
+  const bool had_leave = continues_a_run(folder) || folder.if_exists == IfExists::replace;
   const FitResult result =
       fit(*task.model.network, task.train, task.validation, options,
           {save_checkpoint, folder.checkpoint_every, std::move(earlier.checkpoint)});
@@ -131,9 +140,13 @@ RunSummary train_into(const RunFolder& folder, const Task& task, const FitOption
                            kept.loss,
                            kept.validation};
   record["result"] = to_json(summary);
-  save([&](const Path& fresh) {
-    for (const auto& [name, svg] : plots_of(result)) write_file(fresh / name, svg);
-  });
+  const bool is_own =
+      had_leave || model_in(folder.path) != folder.path;  // not a model that has appeared since
+  save_model(task.model, folder.path, is_own ? IfExists::replace : IfExists::refuse,
+             [&](const Path& fresh) {
+               write_file(fresh / kTrainingFile, record.dump(2) + '\n');
+               for (const auto& [name, svg] : plots_of(result)) write_file(fresh / name, svg);
+             });
   return summary;
 }
 

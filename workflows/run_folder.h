@@ -3,9 +3,9 @@
 #include "workflows/fit.h"
 #include "workflows/model_folder.h"
 
-// Training into a model folder. While the run lasts, the folder holds the model so far and a
-// checkpoint; at its end, the finished model and its plots. Each state replaces the last in one
-// step, so a run can be killed at any moment.
+// Training into a model folder. While the run lasts, a subfolder holds the model so far and a
+// checkpoint, and any older model stays as it is. At its end, the finished model and its plots
+// replace both. Each change is one step, so a run can be killed at any moment.
 namespace wick {
 
 struct RunFolder {
@@ -27,6 +27,7 @@ struct RunSummary {
   int64_t epochs;
   double loss;                           ///< of that epoch
   std::optional<Evaluation> validation;  ///< after it
+  bool was_finished_before = false;      ///< so that resuming has done nothing
 };
 
 RunSummary train_into(const RunFolder& folder, const Task& task, const FitOptions& options);

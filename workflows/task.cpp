@@ -131,7 +131,7 @@ Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& sour
   options.vocab_size = tokenizer->size();
   options.classes = std::ssize(config.labels);
   config.architecture = options;
-  config.tokenizer = tokenizer_options.kind;
+
   return make_task(new_model(config, tokenizer), corpus);
 }
 

@@ -26,6 +26,7 @@ __device__ __forceinline__ void for_key_tiles(KeyTile<T>& tile, const AttentionI
     const int64_t token = me.first_token + start;
     tile.keys.load(in.vectors(in.keys, token, kv_head), block_sees - start, in.head_size);
     tile.values.load(in.vectors(in.values, token, kv_head), block_sees - start, in.head_size);
+    finish_copies();
     __syncthreads();  // the tiles are complete
     const int seen[2] = {static_cast<int>(in.visible(me.position(0), me.length)) - start,
                          static_cast<int>(in.visible(me.position(1), me.length)) - start};
@@ -180,6 +181,7 @@ __global__ void attention_key_value_gradient(AttentionGradient job) {
         shared.rows[thread].log_sum = thread < count ? job.log_sums[at] : 0;
         shared.rows[thread].expected = thread < count ? job.expected[at] : 0;
       }
+      finish_copies();
       __syncthreads();  // the tiles are complete
 
       if (me.has_tokens()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/attention/attention.h"
-#include "kernels/matmul/warp_tile.h"
+#include "kernels/matmul/padded_tile.h"
 
 // How the attention kernels divide their work. A block owns some tokens of one head, 16 per warp,
 // and walks over the sequence's other tokens a tile at a time. Both lie in shared memory.
@@ -18,33 +18,20 @@ struct Tiling {
   static constexpr int kOwn = kWarps * kTokensPerWarp;  ///< tokens of the block
   static constexpr int kOthers = 8192 / kRowBytes;      ///< tokens of a tile: 16 to 64
 
-  /// One more piece of 16 bytes moves each row on by four banks.
-  static constexpr int kPiece = 16 / sizeof(Element);
-  static constexpr int kStride = kSize + kPiece;
-
   using Scores = WarpTile<kOthers>;
   using Vectors = WarpTile<kSize>;
 
   /// One head's vectors of kRows tokens.
   template <int kRows>
-  struct alignas(16) Tile {
-    Element rows[kRows][kStride];
-
-    /// The whole block copies `count` rows, and makes the others zero.
+  struct Tile : PaddedTile<Element, kRows, kSize> {
+    /// The whole block starts to copy `count` rows, and makes the others zero.
     __device__ __forceinline__ void load(Matrix from, int64_t count, int size) {
-      constexpr int kPieces = kSize / kPiece;
-      const int thread = threadIdx.y * kWarpSize + threadIdx.x;
-      const int column = thread % kPieces * kPiece;
-      if (column >= round_up(size, Cores::kGrain)) return;
-#pragma unroll
-      for (int first = 0; first < kRows; first += kWarps * kWarpSize / kPieces) {
-        const int row = first + thread / kPieces;
-        Cores::copy_piece(&rows[row][column], from.at(row, column),
-                          row < count ? size - column : 0);
-      }
+      PaddedTile<Element, kRows, kSize>::template load<kWarps>(from, count, size,
+                                                               round_up(size, Cores::kGrain));
     }
   };
   using Own = Tile<kOwn>;
+  static constexpr int kStride = Own::kStride;
   using Others = Tile<kOthers>;
 
   /// The dot products of the warp's tokens with the tile's.

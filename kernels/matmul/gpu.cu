@@ -75,10 +75,20 @@ __global__ void matmul_register_tiles(Matmul batched) {
 }
 
 #ifdef __CUDACC__
-// cuBLAS knows nothing of bias and activation, so they take a pass of their own.
-__global__ void finish_product(Matmul job, int64_t count) {
-  const int64_t offset = thread_number();
-  if (offset < count) store_result(job, offset, job.out[offset]);
+// cuBLAS knows nothing of bias and activation, so they take a pass of their own. A block takes
+// a stretch of one row, and a thread four results.
+__global__ void finish_product(Matmul job) {
+  const int64_t column = 4 * (int64_t{blockIdx.y} * blockDim.x + threadIdx.x);
+  const int64_t left = job.columns - column;
+  if (left <= 0) return;
+  const int64_t offset = blockIdx.x * job.columns + column;
+
+  Quad sums = Quad::load(job.out + offset, left);
+  const Quad bias = job.bias != nullptr ? Quad::load(job.bias + column, left) : Quad{};
+  for (int i = 0; i < 4; ++i) sums[i] += bias[i];
+  if (job.pre_activation) sums.store(job.pre_activation + offset, left);
+  for (int i = 0; i < 4; ++i) sums[i] = formula::activate(job.activation, sums[i]);
+  sums.store(job.out + offset, left);
 }
 #endif
 
@@ -87,8 +97,9 @@ void matmul(const Matmul& job) {
   const bool suits_cublas = !job.a.data.is_bf16 || TensorCores::can_multiply(job.a.data);
   if (job.may_use_cublas && suits_cublas && multiply_with_cublas(job)) {
     if (job.bias == nullptr && job.activation == Activation::none) return;
-    const int64_t count = job.batch * job.rows * job.columns;
-    return launch_threads(finish_product, count, job, count);
+    const int64_t threads = lesser(round_up(ceil_div(job.columns, 4), kWarpSize), kBlockSize);
+    return launch(finish_product, dim3(job.batch * job.rows, ceil_div(job.columns, 4 * threads)),
+                  dim3(threads), job);
   }
 #endif
   const int64_t tiles = job.batch * ceil_div(job.rows, kTile) * ceil_div(job.columns, kTile);

@@ -11,6 +11,12 @@
 // result in the same registers, so a kernel that is built from them is written once.
 namespace wick::kernels::WICK_GPU {
 
+/// The transpose of 16 x 16 in shared memory: each quarter turns, and two change places.
+__device__ __forceinline__ Fragment load_transposed(const BFloat16* shared, int stride) {
+  const Fragment turned = load_fragment<true>(shared, stride);
+  return {{turned.words[0], turned.words[2], turned.words[1], turned.words[3]}};
+}
+
 /// A matrix [16, kColumns] in the registers of a warp, laid out as tensor cores want it. A lane has
 /// two rows, and of each eight columns two. Four neighbouring lanes share a row.
 template <int kColumns>
@@ -33,6 +39,12 @@ struct WarpTile {
       for (int i = 0; i < 4; ++i)
         visit(i / 2, column(eight, i), values[eight][i], others.values[eight][i]...);
     }
+  }
+
+  /// On tensor cores: the 16 columns from `first` += a b', for two fragments of 16 x 16.
+  __device__ __forceinline__ void add_product(int first, const Fragment& a, const Fragment& b) {
+    multiply_fragments(values[first / 8], a, b.words[0], b.words[2]);
+    multiply_fragments(values[first / 8 + 1], a, b.words[1], b.words[3]);
   }
 
   /// Writes the first `rows` and `columns`. Neighbouring lanes trade halves first, so that each
@@ -60,10 +72,10 @@ __device__ __forceinline__ float across_row(float value, Combine combine) {
   return combine(value, __shfl_xor_sync(kAllLanes, value, 2));
 }
 
-// Each kind of core has three functions. Their matrices lie in shared memory, in rows that are
+// Each kind of core has two functions. Their matrices lie in shared memory, in rows that are
 // kStride apart and have zeros from `size` up to a multiple of kGrain.
 //
-//   copy_piece   fills 16 bytes of such a row, from `count` elements of global memory
+
 //   add_dots     sums[i, j] += the dot product of row i of `a` and row j of `b`
 //   add_rows     sums[i, :] += weights[i, j] times row j of `rows`, for every j
 
@@ -71,11 +83,6 @@ __device__ __forceinline__ float across_row(float value, Combine combine) {
 struct PlainCores {
   using Element = float;
   static constexpr int kGrain = 8;
-
-  static __device__ __forceinline__ void copy_piece(float* to, Floats from, int count) {
-    const Quad quad = Quad::load(from, count);
-    *reinterpret_cast<float4*>(to) = make_float4(quad[0], quad[1], quad[2], quad[3]);
-  }
 
   template <int kStride, int kColumns>
   static __device__ __forceinline__ void add_dots(WarpTile<kColumns>& sums, const float* a,
@@ -130,25 +137,14 @@ struct TensorCores {
     return factor.is_bf16 && uses_tensor_cores(kDevice) && has_bf16_instructions();
   }
 
-  static __device__ __forceinline__ void copy_piece(BFloat16* to, Floats from, int count) {
-    if (count >= 8 && from.is_aligned(16)) {
-      *reinterpret_cast<int4*>(to) = *static_cast<const int4*>(from.address);
-    } else {
-      for (int i = 0; i < 8; ++i) to[i].bits = i < count ? from.bf16()[i].bits : 0;
-    }
-  }
-
   template <int kStride, int kColumns>
   static __device__ __forceinline__ void add_dots(WarpTile<kColumns>& sums, const BFloat16* a,
                                                   const BFloat16* b, int size) {
     for (int k = 0; k < size; k += 16) {
       const Fragment left = load_fragment<false>(a + k, kStride);
 #pragma unroll
-      for (int j = 0; j < kColumns; j += 16) {
-        const Fragment right = load_fragment<false>(b + j * kStride + k, kStride);
-        multiply_fragments(sums.values[j / 8], left, right.words[0], right.words[2]);
-        multiply_fragments(sums.values[j / 8 + 1], left, right.words[1], right.words[3]);
-      }
+      for (int j = 0; j < kColumns; j += 16)
+        sums.add_product(j, left, load_fragment<false>(b + j * kStride + k, kStride));
     }
   }
 
@@ -166,9 +162,7 @@ struct TensorCores {
 #pragma unroll
       for (int c = 0; c < kColumns; c += 16) {
         if (c >= size) break;
-        const Fragment right = load_fragment<true>(rows + j * kStride + c, kStride);
-        multiply_fragments(sums.values[c / 8], left, right.words[0], right.words[1]);
-        multiply_fragments(sums.values[c / 8 + 1], left, right.words[2], right.words[3]);
+        sums.add_product(c, left, load_transposed(rows + j * kStride + c, kStride));
       }
     }
   }

@@ -1,5 +1,5 @@
 #include "kernels/reduce/reduce.h"
-#include "kernels/runtime/gpu.h"
+#include "kernels/runtime/quad.h"
 
 namespace wick::kernels::WICK_GPU {
 
@@ -21,30 +21,54 @@ __global__ void reduce_warp_shuffle(Reduce job) {
   if (threadIdx.x == 0) static_cast<T*>(job.out)[row] = folded;
 }
 
-// One block per group of 32 columns, since here it is the neighbouring columns that lie side by
-// side. Its warps share the rows out, and meet in shared memory.
+// One thread per group of a column. Here it is the neighbouring columns that lie side by side.
 template <Formula kFormula, class Stored, class T>
 __global__ void reduce_columns(Reduce job) {
-  __shared__ T partial[kWarpsPerBlock][kWarpSize];
-  const auto across = static_cast<unsigned>(ceil_div(job.inner, kWarpSize));
-  const int64_t row = blockIdx.x / across;
-  const int64_t column = int64_t{blockIdx.x % across} * kWarpSize + threadIdx.x;
-  const Reduce::Source source = job.source(row);
-  const Stored* in = static_cast<const Stored*>(job.in) + source.offset + column;
+  const int64_t result = thread_number();
+  if (result >= job.outer * job.groups() * job.inner) return;
+  const Reduce::Source source = job.source(result / job.inner);
+  const Stored* in = static_cast<const Stored*>(job.in) + source.offset + result % job.inner;
 
-  T folded = kFormula == Formula::add || column >= job.inner ? 0 : convert<T>(in[0]);
-  if (column < job.inner) {
-#pragma unroll 8
-    for (int i = threadIdx.y; i < source.count; i += kWarpsPerBlock)
-      folded = formula::evaluate<kFormula>(folded, convert<T>(in[i * job.inner]));
+  T folded = convert<T>(in[0]);
+  for (int64_t i = 1; i < source.count; ++i) {
+    folded = formula::evaluate<kFormula>(folded, convert<T>(in[i * job.inner]));
   }
-  partial[threadIdx.y][threadIdx.x] = folded;
-  __syncthreads();  // every warp has left its part
+  static_cast<T*>(job.out)[result] = folded;
+}
 
-  if (threadIdx.y != 0 || column >= job.inner) return;
-  for (int warp = 1; warp < kWarpsPerBlock; ++warp)
-    folded = formula::evaluate<kFormula>(folded, partial[warp][threadIdx.x]);
-  static_cast<T*>(job.out)[row * job.inner + column] = folded;
+constexpr int kColumnsPerBlock = 16;
+constexpr int kMostWarps = 32;
+
+// A bias's gradient has many rows and few columns, which would make too few threads. So a block
+// takes 16 columns. Four lanes read a row of them, and a warp eight rows at once. The lanes of a
+// warp then meet through shuffles, and the warps in shared memory.
+template <class Stored>
+__global__ void __launch_bounds__(kMostWarps* kWarpSize) sum_tall_columns(Reduce job) {
+  __shared__ float of_warp[kMostWarps][kColumnsPerBlock];
+  const auto across = static_cast<unsigned>(job.inner / kColumnsPerBlock);
+  const int64_t row = blockIdx.x / across;
+  const int64_t left = int64_t{blockIdx.x % across} * kColumnsPerBlock;
+  const Reduce::Source source = job.source(row);
+  const Stored* in =
+      static_cast<const Stored*>(job.in) + source.offset + left + threadIdx.x % 4 * 4;
+
+  Quad sums{};
+#pragma unroll 8
+  for (int i = threadIdx.y * 8 + threadIdx.x / 4; i < source.count; i += blockDim.y * 8) {
+    const Quad quad = Quad::load_whole(in + i * job.inner);
+    for (int j = 0; j < 4; ++j) sums[j] += quad[j];
+  }
+  for (int j = 0; j < 4; ++j) {
+    for (int bit = 4; bit < kWarpSize; bit *= 2)
+      sums[j] += __shfl_xor_sync(kAllLanes, sums[j], bit);
+    if (threadIdx.x < 4) of_warp[threadIdx.y][4 * threadIdx.x + j] = sums[j];
+  }
+  __syncthreads();  // every warp has left its sums
+
+  if (threadIdx.y != 0 || threadIdx.x >= kColumnsPerBlock) return;
+  float sum = 0;
+  for (unsigned warp = 0; warp < blockDim.y; ++warp) sum += of_warp[warp][threadIdx.x];
+  static_cast<float*>(job.out)[row * job.inner + left + threadIdx.x] = sum;
 }
 
 // One warp per result. The lanes trade positions, and of two equal elements the earlier wins.
@@ -69,9 +93,15 @@ template <Formula kFormula, class T>
 void reduce_with(const Reduce& job) {
   const int64_t rows = job.outer * job.groups();
   if (job.inner == 1) return launch_warps(reduce_warp_shuffle<kFormula, T>, rows, job);
-  const auto kernel = job.dtype == DType::bf16 ? reduce_columns<kFormula, BFloat16, float>
-                                               : reduce_columns<kFormula, T, T>;
-  launch(kernel, dim3(rows * ceil_div(job.inner, kWarpSize)), dim3(kWarpSize, kWarpsPerBlock), job);
+  const bool is_bf16 = job.dtype == DType::bf16;
+  if (job.is_tall_sum()) {
+    const int64_t warps = lesser(ceil_div(job.length, 32), kMostWarps);
+    return launch(is_bf16 ? sum_tall_columns<BFloat16> : sum_tall_columns<float>,
+                  dim3(rows * job.inner / kColumnsPerBlock), dim3(kWarpSize, warps), job);
+  }
+  launch_threads(
+      is_bf16 ? reduce_columns<kFormula, BFloat16, float> : reduce_columns<kFormula, T, T>,
+      rows * job.inner, job);
 }
 
 template <class T>

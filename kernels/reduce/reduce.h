@@ -13,12 +13,19 @@ struct Reduce {
   /// A row is read by the lanes of a vector or a warp together, and a column by one of them.
   static constexpr int64_t kGroupAlongRow = 4096;
   static constexpr int64_t kGroupDownColumn = 128;
+  /// On a GPU a whole block shares the columns of a tall sum, and saves the second launch.
+  static constexpr int64_t kGroupOfTallSum = 8192;
   Formula formula;  ///< add, maximum or minimum
   DType dtype;      ///< f32 or i64; down columns also bf16, whose result is f32
   void* out;
   const void* in;
   int64_t outer, length, inner;
   int64_t group;
+
+  bool is_tall_sum() const {
+    return formula == Formula::add && dtype != DType::i64 && length >= 64 && inner % 16 == 0 &&
+           reinterpret_cast<uintptr_t>(in) % 16 == 0;
+  }
 
   WICK_HOST_DEVICE int64_t groups() const { return ceil_div(length, group); }
 

@@ -26,19 +26,21 @@ struct Quad {
   __device__ __forceinline__ float& operator[](int i) { return values[i]; }
   __device__ __forceinline__ float operator[](int i) const { return values[i]; }
 
+  /// For a kernel that knows the four to be there and aligned.
+  static __device__ __forceinline__ Quad load_whole(const float* from) {
+    const float4 four = *reinterpret_cast<const float4*>(from);
+    return {{four.x, four.y, four.z, four.w}};
+  }
+  static __device__ __forceinline__ Quad load_whole(const BFloat16* from) {
+    const int2 pairs = *reinterpret_cast<const int2*>(from);
+    return {{low(pairs.x), high(pairs.x), low(pairs.y), high(pairs.y)}};
+  }
+
   /// Past the `count` elements that there are, it has zeros.
   static __device__ __forceinline__ Quad load(Floats from, int64_t count = 4) {
-    if (count >= 4 && !from.is_bf16 && from.is_aligned(16)) {
-      const float4 four = *static_cast<const float4*>(from.address);
-      return {{four.x, four.y, four.z, four.w}};
-    }
-    if (count >= 4 && from.is_bf16 && from.is_aligned(8)) {
-      const int2 pairs = *static_cast<const int2*>(from.address);
-      return {{low(pairs.x), high(pairs.x), low(pairs.y), high(pairs.y)}};
-    }
-    Quad quad;
-    for (int i = 0; i < 4; ++i) quad[i] = i < count ? from[i] : 0;
-    return quad;
+    if (count >= 4 && !from.is_bf16 && from.is_aligned(16)) return load_whole(from.f32());
+    if (count >= 4 && from.is_bf16 && from.is_aligned(8)) return load_whole(from.bf16());
+    return load_one_by_one(from, count);
   }
 
   __device__ __forceinline__ void store(MutableFloats to, int64_t count = 4) const {
@@ -50,13 +52,23 @@ struct Quad {
           make_int2(static_cast<int>(bf16_pair(values[0], values[1])),
                     static_cast<int>(bf16_pair(values[2], values[3])));
     } else {
-      for (int i = 0; i < 4; ++i) {
-        if (i < count) to.set(i, values[i]);
-      }
+      store_one_by_one(*this, to, count);
     }
   }
 
  private:
+  static __device__ WICK_NO_INLINE Quad load_one_by_one(Floats from, int64_t count) {
+    Quad quad;
+    for (int i = 0; i < 4; ++i) quad[i] = i < count ? from[i] : 0;
+    return quad;
+  }
+
+  static __device__ WICK_NO_INLINE void store_one_by_one(Quad quad, MutableFloats to,
+                                                         int64_t count) {
+    for (int i = 0; i < 4; ++i) {
+      if (i < count) to.set(i, quad[i]);
+    }
+  }
   static __device__ __forceinline__ float low(uint32_t pair) {
     return same_bits<float>(pair << 16);
   }

@@ -32,8 +32,9 @@ void on_every_kind_of_core(const std::function<void(Device)>& body) {
 
 TEST_CASE("bf16 products of any layout have f32 sums", "[autograd][devices][sanitize]") {
   on_every_kind_of_core([](Device device) {
-    std::vector<Shape> sizes = {{1, 1, 1}, {7, 19, 33}, {50, 34, 70}};
-    if (device != Device::sim) sizes.insert(sizes.end(), {{53, 1701, 65}, {200, 256, 136}});
+    std::vector<Shape> sizes = {{1, 1, 1}, {7, 19, 33}, {50, 136, 72}};
+    if (device != Device::sim)
+      sizes.insert(sizes.end(), {{53, 1701, 65}, {200, 256, 136}, {136, 2056, 72}});
     for (const Shape& size : sizes) {
       for (const int layout : {0, 1, 2, 3}) {
         CAPTURE(size, layout);
@@ -50,6 +51,26 @@ TEST_CASE("bf16 products of any layout have f32 sums", "[autograd][devices][sani
       }
     }
   });
+}
+
+TEST_CASE("tall sums, which have a GPU kernel of their own", "[autograd][devices][sanitize]") {
+  on_every_device([](Device device) {
+    const Tensor x = random_bf16({2, 300, 32}, device);
+    const Tensor expected = sum(transpose(to(to(x, Device::cpu), DType::f32)), 2);
+    CHECK_CLOSE(sum(x, 1), expected, kRounding);
+    CHECK_CLOSE(sum(to(x, DType::f32), 1), expected);
+  });
+}
+
+// On cuda this is enough work for cuBLAS, which rounds before the bias is added.
+TEST_CASE("a larger bf16 layer agrees with f32", "[autograd][devices]") {
+  const Device device = gpu == Device::cuda ? gpu : Device::cpu;
+  const Tensor x = random_bf16({70, 64}, device);
+  const Tensor weight = random_bf16({1031, 64}, device) / 4;
+  const Tensor bias = randn({1031}, device);
+  const auto wide = [](const Tensor& any) { return to(to(any, Device::cpu), DType::f32); };
+  CHECK_CLOSE(linear(x, weight, bias, Activation::gelu),
+              linear(wide(x), wide(weight), wide(bias), Activation::gelu), 3 * kRounding);
 }
 
 TEST_CASE("under Autocast, linear gives bf16, and its weights get f32 gradients",

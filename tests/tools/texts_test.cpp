@@ -82,8 +82,8 @@ TEST_CASE("a run that is killed or interrupted again and again ends with the sam
 
   const std::string resumable = train + "--out model --checkpoint-every 1 --resume";
   for (const char* signal : {"KILL", "INT", "KILL", "TERM"}) {
-    shell.stop_after_change(resumable, "model/checkpoint.safetensors", signal);
-    REQUIRE(std::filesystem::exists(shell / "model/checkpoint.safetensors"));
+    shell.stop_after_change(resumable, "model/checkpoint/checkpoint.safetensors", signal);
+    REQUIRE(std::filesystem::exists(shell / "model/checkpoint/checkpoint.safetensors"));
   }
   CHECK(shell.errors().find("add --resume") != std::string::npos);
   shell.json("eval model --data reviews.csv");
@@ -95,8 +95,23 @@ TEST_CASE("a run that is killed or interrupted again and again ends with the sam
   for (int again = 0; again < 2; ++again) {
     CHECK(shell.json(train + "--out model --resume")["loss"] == whole["loss"]);
     CHECK((shell.read("model/model.safetensors") == shell.read("whole/model.safetensors")));
-    CHECK_FALSE(std::filesystem::exists(shell / "model/checkpoint.safetensors"));
+    CHECK_FALSE(std::filesystem::exists(shell / "model/checkpoint/checkpoint.safetensors"));
   }
+}
+
+TEST_CASE("a run that fails leaves the model that it was to replace", "[tools]") {
+  Shell shell;
+  shell.json("train mlp --out model --steps 2");
+  const std::string before = shell.read("model/model.safetensors");
+  CHECK(shell.run("train mlp --out model --force --lr 300 --steps 400 --checkpoint-every 1") == 1);
+  CHECK(shell.errors().find("was the first op") != std::string::npos);
+  CHECK(std::filesystem::exists(shell / "model/checkpoint/model.safetensors"));
+  CHECK((shell.read("model/model.safetensors") == before));
+
+  shell.file("model/checkpoint/notes.txt", "mine");
+  shell.fails("train mlp --out model --force", "it holds 'notes.txt'");
+  shell.fails("train mlp --out new --profile new/trace.json", "would lie in --out");
+  shell.fails("train mlp --out new --profile new", "different names");
 }
 
 TEST_CASE("the options of a Transformer reach its folder", "[tools]") {

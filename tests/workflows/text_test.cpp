@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "data/bpe.h"
+#include "data/vocabulary.h"
 #include "nn/nn.h"
 #include "tests/support.h"
 #include "workflows/evaluate.h"
@@ -108,6 +109,15 @@ TEST_CASE("a classifier starts with the weights of a language model", "[workflow
   for (const auto& [name, x] : language_model.network->state_dict())
     CHECK_CLOSE(state.at(name), x, 0);
   CHECK(state.at("head.weight").size(0) == 2);
+}
+
+TEST_CASE("a model's folder has the kind of tokenizer that the model was given", "[workflows]") {
+  const Scratch scratch;
+  const auto words = std::make_shared<data::Vocabulary>(data::Vocabulary::build({"a b"}));
+  save_model(
+      new_model({nn::LiteTransformerOptions{.vocab_size = 3, .width = 4}, {"x", "y"}}, words),
+      scratch / "model");
+  CHECK(load_tokenizer(scratch / "model")->encode("B") == data::Ids{2});
 }
 
 TEST_CASE("a confusion matrix has the true classes as its rows", "[workflows]") {

@@ -51,6 +51,24 @@ __device__ __forceinline__ void multiply_fragments(float (&sums)[4], const Fragm
             "r"(b_lower)));
 }
 
+/// Starts to copy 16 aligned bytes to shared memory. The thread need not wait for them to arrive
+/// before it asks for more, and no register holds them on the way.
+__device__ __forceinline__ void start_copy(void* shared, const void* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto to = static_cast<uint32_t>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(global) : "memory");
+#else
+  *static_cast<int4*>(shared) = *static_cast<const int4*>(global);
+#endif
+}
+
+/// Waits for this thread's copies. The others see them after a barrier.
+__device__ __forceinline__ void finish_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 static __global__ void empty_kernel() {}
 
 /// Code that was built for an older GPU lacks the instructions on a newer one too.

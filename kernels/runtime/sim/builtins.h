@@ -16,6 +16,7 @@
 #define __host__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...)
+#define WICK_NO_INLINE
 
 // One block runs at a time, so its threads can share a static. No array is as large as this
 // alignment, so there is a gap after each, and the checker knows shared arrays by it.

@@ -54,6 +54,13 @@ __forceinline__ void multiply_fragments(float (&sums)[4], const Fragment& a, uin
   }
 }
 
+/// Here a copy is done at once, so a missing `finish_copies` goes unnoticed.
+__forceinline__ void start_copy(void* shared, const void* global) {
+  copy_vector(shared, global, 16);
+}
+
+__forceinline__ void finish_copies() {}
+
 inline bool has_bf16_instructions() { return true; }
 
 }  // namespace wick::kernels::sim
