@@ -61,6 +61,8 @@ void run_case(const Case& test, Device device, const std::vector<Python>& python
   std::list<Peer> peers;
   for (const Python& python : pythons) {
     for (const std::string& mode : test.modes) {
+      // The OpenBLAS build takes over four times as long in bf16 as the other.
+      if (test.dtype == DType::bf16 && python.name == "openblas" && pythons.size() > 1) continue;
       if (!settings.wants_mode(mode, device)) continue;
       Peer& peer = peers.emplace_back(
           python, "pytorch_peer.py",

@@ -98,6 +98,7 @@ class Train : public Verb {
     std::visit([&](auto& sizes) { set(sizes.width, width_), set(sizes.layers, layers_); },
                recipe.architecture);
     if (auto* lite = std::get_if<nn::LiteTransformerOptions>(&recipe.architecture)) {
+      if (lite->width % 64 == 0) lite->heads = std::max(lite->heads, lite->width / 64);
       set(lite->heads, heads_);
       set(lite->ffn_factor, ffn_factor_);
       set(lite->max_length, max_length_);

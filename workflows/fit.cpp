@@ -25,14 +25,15 @@ class Selection {
 
   const std::vector<Evaluation>& validations() const { return validations_; }
 
-  /// Of equals, the latest.
+  /// The latest of those that are as good as the best. An accuracy on n examples is uncertain by
+  /// sqrt(p (1 - p) / n), and an early epoch that leads by less has most likely been lucky.
   size_t best_epoch() const {
     const auto merit = [&](const Evaluation& e) { return by_loss_ ? -e.loss : e.accuracy; };
-    size_t best = 0;
-    for (size_t epoch = 1; epoch < validations_.size(); ++epoch) {
-      if (merit(validations_[epoch]) >= merit(validations_[best])) best = epoch;
-    }
-    return best;
+    const Evaluation& top = *std::ranges::max_element(validations_, {}, merit);
+    const double noise = by_loss_ ? 0 : std::sqrt(top.accuracy * (1 - top.accuracy) / static_cast<double>(top.examples));
+    size_t epoch = validations_.size() - 1;
+    while (merit(validations_[epoch]) < merit(top) - noise) --epoch;
+    return epoch;
   }
 
   void add(const Evaluation& validation, const nn::Module* to_keep) {

@@ -16,8 +16,8 @@ struct Recipe {
 inline const Recipe kMlpRecipe{nn::MLPOptions{}, {.keep_best = true}};
 
 inline const Recipe kClassifierRecipe{
-    nn::LiteTransformerOptions{.width = 64, .layers = 2, .heads = 2},
-    {.epochs = 3, .batch = 32, .lr = 5e-4, .token_dropout = 0.3, .keep_best = true}};
+    nn::LiteTransformerOptions{.width = 64, .layers = 2, .heads = 2, .dropout = 0.1},
+    {.epochs = 6, .batch = 32, .lr = 1e-3, .token_dropout = 0.5, .keep_best = true}};
 
 inline const Recipe kLanguageModelRecipe{
     nn::LiteTransformerOptions{

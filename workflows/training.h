@@ -22,7 +22,7 @@ struct FitOptions {
   double token_dropout = 0;  ///< the share of a text's tokens that each step leaves out
   double clip_norm = 0;      ///< if not 0, the most that the norm of all gradients may be
   DType dtype = DType::f32;  ///< bf16 for mixed precision
-  bool keep_best = false;    ///< end with the weights of the epoch that did best in validation
+  bool keep_best = false;    ///< go back to an earlier epoch if it did clearly better in validation
   bool quiet = false;        ///< no progress on standard error
 };
 

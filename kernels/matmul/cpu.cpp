@@ -15,7 +15,7 @@ namespace wick::kernels::cpu::HWY_NAMESPACE {
 #include "kernels/elementwise/formulas.h"
 
 constexpr int64_t kBlockDepth = 512;  // six rows of this many words fit L1 beside a panel's stream
-constexpr int64_t kBlockWords = 96 << 10;  // a packed block of b stays in L2
+constexpr int64_t kBlockWords = 128 << 10;  // a packed block of b stays in L2
 constexpr int64_t kStripRows = 48;         // a strip of the result is activated while in cache
 constexpr int64_t kFewRows = 3;            // up to here, any packing costs more than it saves
 constexpr int64_t kSmallBatch = 128;       // up to here, a is packed in the place of b,

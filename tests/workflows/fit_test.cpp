@@ -43,7 +43,32 @@ TEST_CASE("the validation data chooses the epoch that is kept", "[workflows]") {
   const double kept = evaluate(model, contrary).accuracy;
   CHECK(kept == result.epochs.at(result.kept_epoch).validation->accuracy);
   CHECK(kept > result.epochs.back().validation->accuracy);
-  for (const Epoch& epoch : result.epochs) CHECK(kept >= epoch.validation->accuracy);
+  for (const Epoch& epoch : result.epochs) CHECK(kept > epoch.validation->accuracy - 0.036);
+}
+
+/// In eval mode, it gets the next number of `right` answers, which are all 0, each time.
+struct Scripted : nn::Module {
+  Tensor forward(const Tensor& x) override {
+    if (is_training()) return x * weight;
+    const Tensor is_wrong = unsqueeze(arange(x.size(0)) >= right.at(next++), 1);
+    return is_wrong * tensor({0, 2}) + tensor({1, 0});
+  }
+
+  std::vector<int> right;
+  size_t next = 0;
+  Tensor weight = add_parameter("weight", ones({2}));
+};
+
+TEST_CASE("a lead within the noise does not bring an earlier epoch back", "[workflows]") {
+  const auto kept_of = [](const std::vector<int>& right) {
+    Scripted model;
+    model.right = right;
+    const data::Dataset data{ones({100, 2}), zeros({100}, {DType::i64})};
+    return fit(model, data, data, {.epochs = 3, .keep_best = true, .quiet = true}).kept_epoch;
+  };
+  CHECK(kept_of({80, 90, 88}) == 2);  // the noise of 90 in 100 is 3
+  CHECK(kept_of({80, 90, 86}) == 1);
+  CHECK(kept_of({90, 88, 86}) == 1);
 }
 
 TEST_CASE("from any checkpoint, a run ends with the same bits", "[workflows][devices]") {
