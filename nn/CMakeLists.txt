@@ -6,8 +6,15 @@ wick_add_folder(nn USES autograd SOURCES
   models/lite_transformer.cpp
   models/mlp.cpp
   module.cpp
+  prune/draft.cpp
+  prune/gradual.cpp
+  prune/masks.cpp
   prune/prune.cpp
+  prune/shrink.cpp
+  prune/structured.cpp
+  quant/histogram.cpp
   quant/observer.cpp
+  quant/observer_histogram.cpp
   quant/quantize.cpp
   quant/quantized_linear.cpp
   sequential.cpp

@@ -2,100 +2,79 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
-#include "autograd/ops.h"
+#include "nn/prune/draft.h"
+#include "tensor/random.h"
 
 namespace wick::nn::prune {
 namespace {
 
-MaskedLinear& attach_mask(Child& child) {
-  if (child.as<MaskedLinear>() == nullptr)
-    child.module = std::make_unique<MaskedLinear>(*child.as<Linear>());
-  return *child.as<MaskedLinear>();
+/// Calls `visit(magnitude, mask element)` for every weight that is not masked yet.
+template <class Visit>
+void for_survivors(std::span<Draft> drafts, const Visit& visit) {
+  for (Draft& draft : drafts) {
+    for (size_t i = 0; i < draft.mask.size(); ++i) {
+      if (draft.mask[i] != 0) visit(draft.magnitudes[i], draft.mask[i]);
+    }
+  }
 }
 
-/// The `count` smallest of some magnitudes are those below `value`, and `ties` of those equal to
-/// it.
-struct Threshold {
-  float value;
-  int64_t ties;
-};
+void mask_smallest(std::span<Draft> drafts, Amount amount) {
+  std::vector<float> magnitudes;
+  for_survivors(drafts, [&](float magnitude, float& /*mask*/) { magnitudes.push_back(magnitude); });
+  const int64_t count = amount.of(std::ssize(magnitudes));
+  if (count == 0) return;
 
-// Selection finds the count-th smallest in linear time. Sorting would also order all the others.
-Threshold find_threshold(std::vector<float> magnitudes, int64_t count) {
-  if (count == 0) return {0, 0};
+  // Selection finds the count-th smallest in linear time. Sorting would also order all the others.
   const auto last = magnitudes.begin() + (count - 1);
   std::nth_element(magnitudes.begin(), last, magnitudes.end());
-  return {*last, std::count(magnitudes.begin(), last + 1, *last)};
+  const float threshold = *last;
+
+  // Of the weights that equal the threshold, only as many go as make the count exact.
+  int64_t ties = std::count(magnitudes.begin(), last + 1, threshold);
+  for_survivors(drafts, [&](float magnitude, float& mask) {
+    if (magnitude < threshold || (magnitude == threshold && ties-- > 0)) mask = 0;
+  });
 }
 
 }  // namespace
 
-MaskedLinear::MaskedLinear(const Linear& dense)
-    : Linear(dense.weight(), dense.bias(), "weight_orig"),
-      mask_(add_buffer("weight_mask", ones_like(original()))) {}
+Amount Amount::count(int64_t count) {
+  Amount amount(0);
+  amount.count_ = count;
+  return amount;
+}
 
-Tensor MaskedLinear::weight() const { return original() * mask_; }
+int64_t Amount::of(int64_t survivors) const {
+  check(share_ >= 0 && share_ <= 1, "prune: the amount is a share from 0 to 1, not {}", share_);
+  const int64_t count = count_.value_or(std::llrint(share_ * static_cast<double>(survivors)));
+  check(count >= 0 && count <= survivors, "prune: cannot mask {} of the {} that are left", count,
+        survivors);
+  return count;
+}
 
-void global_l1(Module& model, double amount) {
-  check(amount >= 0 && amount <= 1, "prune: the amount is a share from 0 to 1, not {}", amount);
-  const NoGrad no_grad;
-  std::vector<Child*> layers;
-  for (const auto& [name, child] : model.named_modules()) {
-    if (child->as<Linear>() == nullptr) continue;
-    check(std::isfinite(amax(abs(child->as<Linear>()->weight())).item()),
-          "prune: {} has weights that are not finite", name);
-    layers.push_back(child);
-  }
-  check(!layers.empty(), "prune: the model has no float Linear layers inside it");
+void l1(Module& model, Amount amount, const Layers& layers) {
+  std::vector<Draft> drafts = draft_masks(model, layers);
+  for (Draft& draft : drafts) mask_smallest({&draft, 1}, amount);
+  attach_masks(drafts);
+}
 
-  // Calls `visit(magnitude, mask element)` for every weight that is not masked yet.
-  const auto for_survivors = [&](const auto& visit) {
-    for (Child* child : layers) {
-      const MaskedLinear& layer = attach_mask(*child);
-      const std::vector<float> weights = layer.original().to_vector();
-      std::vector<float> mask = layer.mask().to_vector();
-      for (size_t i = 0; i < mask.size(); ++i) {
-        if (mask[i] != 0) visit(std::abs(weights[i]), mask[i]);
-      }
-      assign(layer.mask(), tensor(mask, layer.mask().shape()));
+void global_l1(Module& model, Amount amount, const Layers& layers) {
+  std::vector<Draft> drafts = draft_masks(model, layers);
+  mask_smallest(drafts, amount);
+  attach_masks(drafts);
+}
+
+void random(Module& model, Amount amount, const Layers& layers) {
+  std::vector<Draft> drafts = draft_masks(model, layers);
+  for (Draft& draft : drafts) {
+    int64_t left = amount.of(std::ssize(draft.mask) - std::ranges::count(draft.mask, 0.0f));
+    for (const int64_t i : permutation(std::ssize(draft.mask))) {
+      if (draft.mask[i] != 0 && left-- > 0) draft.mask[i] = 0;
     }
-  };
-
-  std::vector<float> magnitudes;
-  for_survivors([&](float magnitude, float& /*mask*/) { magnitudes.push_back(magnitude); });
-  const int64_t count = std::llrint(amount * static_cast<double>(magnitudes.size()));
-  Threshold threshold = find_threshold(std::move(magnitudes), count);
-  for_survivors([&](float magnitude, float& mask) {
-    if (magnitude < threshold.value || (magnitude == threshold.value && threshold.ties-- > 0))
-      mask = 0;
-  });
-}
-
-void mask_zeros(Module& model, const std::vector<std::string>& layers) {
-  const NoGrad no_grad;
-  const auto modules = model.named_modules();
-  for (const std::string& name : layers) {
-    const auto found =
-        std::ranges::find(modules, name, [](const auto& named) { return named.first; });
-    check(found != modules.end() && found->second->as<Linear>() != nullptr,
-          "prune: the model has no float Linear layer named '{}'", name);
-    const MaskedLinear& layer = attach_mask(*found->second);
-    assign(layer.mask(), layer.weight() != 0);
   }
-}
-
-std::vector<std::string> remove(Module& model) {
-  const NoGrad no_grad;
-  std::vector<std::string> names;
-  for (const auto& [name, child] : model.named_modules()) {
-    const auto* masked = child->as<MaskedLinear>();
-    if (masked == nullptr) continue;
-    masked->original() *= masked->mask();
-    child->module = std::make_unique<Linear>(masked->original(), masked->bias());
-    names.push_back(name);
-  }
-  return names;
+  attach_masks(drafts);
 }
 
 }  // namespace wick::nn::prune

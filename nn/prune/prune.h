@@ -1,36 +1,51 @@
 #pragma once
 
-#include "nn/linear.h"
+#include <optional>
 
-// Pruning sets weights to zero and keeps them there. The zeros are still stored and still
-// multiplied, so by itself it makes a model neither smaller nor faster.
+#include "nn/prune/masks.h"
+
+// Ways to choose the weights to mask. Each adds to the masks that are attached already, leaves the
+// biases alone, and changes nothing if it throws. Among equals, the first are masked first.
 namespace wick::nn::prune {
 
-/// A Linear whose weight is `weight_orig * weight_mask`. Masked weights get no gradient, and
-/// whatever else an optimizer does to them has no effect.
-class MaskedLinear : public Linear {
- public:
-  /// Takes over the parameters of `dense` itself, so an optimizer that has them goes on working.
-  explicit MaskedLinear(const Linear& dense);
+/// How much to mask of what is not masked yet, so 0.5 twice makes 0.75.
+struct Amount {
+  /// A share from 0 to 1.
+  Amount(double share) : share_(share) {}
+  static Amount count(int64_t count);
 
-  Tensor weight() const override;
-  Tensor original() const { return Linear::weight(); }
-  const Tensor& mask() const { return mask_; }
+  /// How many that is of `survivors`: the count, or round(share * survivors).
+  int64_t of(int64_t survivors) const;
 
  private:
-  Tensor mask_;
+  double share_;
+  std::optional<int64_t> count_;
 };
 
-/// Masks the share `amount` (0 to 1) of the weights with the smallest magnitude, under one
-/// threshold for all Linear layers in `model`. The count is exact: round(amount * weights). With
-/// masks attached already, it is a share of the survivors, so 0.5 twice makes 0.75.
-void global_l1(Module& model, double amount);
+/// In each layer, masks the weights with the smallest magnitude.
+void l1(Module& model, Amount amount, const Layers& layers = {});
 
-/// Masks the weights that are zero in the named layers, to fine-tune a model that was saved pruned.
-void mask_zeros(Module& model, const std::vector<std::string>& layers);
+/// The same under one threshold for all the layers, so that some lose more than others.
+void global_l1(Module& model, Amount amount, const Layers& layers = {});
 
-/// Makes the zeros part of the weights and takes the masks away, so that training could regrow
-/// them. Returns the names of the layers that had one.
-std::vector<std::string> remove(Module& model);
+/// In each layer, masks weights drawn at random: the baseline that a method has to beat.
+void random(Module& model, Amount amount, const Layers& layers = {});
+
+struct StructuredOptions {
+  /// Which norm: above 0, or INFINITY for the largest magnitude.
+  double n = 2;
+  /// The axis of the weight to take slices along: 0 for outputs, 1 for inputs.
+  int dim = 0;
+};
+
+/// In each layer, masks the whole slices with the smallest norm. `amount` counts slices, and a
+/// slice survives as long as one of its weights does.
+void ln_structured(Module& model, Amount amount, StructuredOptions options = {},
+                   const Layers& layers = {});
+
+/// Of every four neighbouring inputs (or channels) of an output, keeps the two largest weights: the
+/// pattern that sparse tensor cores can skip. A shorter last group also keeps up to two, as if it
+/// were filled up with zeros.
+void two_of_four(Module& model, const Layers& layers = {});
 
 }  // namespace wick::nn::prune
