@@ -6,6 +6,7 @@ wick_add_folder(autograd USES tensor SOURCES
   graph.cpp
   ops/arithmetic.cpp
   ops/attention.cpp
+  ops/convolution.cpp
   ops/dropout.cpp
   ops/fake_quantize.cpp
   ops/index.cpp

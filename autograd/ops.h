@@ -5,6 +5,7 @@
 #include "autograd/backward.h"
 #include "autograd/ops/arithmetic.h"
 #include "autograd/ops/attention.h"
+#include "autograd/ops/convolution.h"
 #include "autograd/ops/dropout.h"
 #include "autograd/ops/fake_quantize.h"
 #include "autograd/ops/index.h"

@@ -5,6 +5,7 @@
 
 #include "bench/cases.h"
 #include "bench/checker.h"
+#include "bench/inference.h"
 #include "bench/limit.h"
 #include "bench/tokenizer.h"
 #include "bench/turns.h"
@@ -108,6 +109,10 @@ void run_all(Device device, const Settings& settings) {
     const bool has_dtype = settings.dtype.empty() || settings.dtype == to_string(test.dtype);
     if (settings.wants(test.name) && has_dtype) run_case(test, device, pythons, settings);
   }
+  if (settings.wants("inference"))
+    time_inference(device,
+                   settings.alone ? pythons : find_peers(device, {"openblas", "mkl", "onnx"}),
+                   settings.turns);
   if (device != Device::cpu) return;
   if (settings.wants("tokenizer")) time_tokenizer(settings.reviews, pythons, settings.turns);
   if (settings.wants("checker")) time_checker(settings.turns);
@@ -119,7 +124,7 @@ void run_all(Device device, const Settings& settings) {
 int main(int argc, char** argv) try {
   wick::RunOptions options;
   wick::bench::Settings settings;
-  std::set<std::string> names = {"checker", "tokenizer"};
+  std::set<std::string> names = {"checker", "inference", "tokenizer"};
   for (const auto& test : wick::bench::all_cases({})) names.insert(test.name);
 
   CLI::App app("Benchmarks, beside PyTorch where it is installed", "bench");

@@ -16,9 +16,9 @@ bool can_import(const std::string& python, const std::string& modules) {
   return std::system(fmt::format("'{}' -c 'import {}' 2>/dev/null", python, modules).c_str()) == 0;
 }
 
-std::vector<Python> find_peers(Device device) {
+std::vector<Python> find_peers(Device device, const std::vector<std::string>& names) {
   std::vector<Python> peers;
-  for (const char* name : {"openblas", "mkl"}) {
+  for (const std::string& name : names) {
     const Path program = source_root() / "build/peers" / name / "bin/python";
     if (device == Device::cpu && std::filesystem::exists(program)) peers.push_back({name, program});
   }

@@ -20,14 +20,18 @@ struct Python {
 
 bool can_import(const std::string& python, const std::string& modules);
 
-/// Those that have PyTorch: `python3`, and for the CPU, the ones of `./run peers`.
-std::vector<Python> find_peers(Device device);
+/// Those that have PyTorch: `python3`, and for the CPU, these ones of `./run peers`.
+std::vector<Python> find_peers(Device device,
+                               const std::vector<std::string>& names = {"openblas", "mkl"});
 
-/// A temporary file in which a peer gets its data.
+/// A temporary file or folder in which a peer gets its data.
 struct Handover {
   Path path = std::filesystem::temp_directory_path() / fmt::format("wick-bench-{}", getpid());
 
-  ~Handover() { unlink(path.c_str()); }
+  ~Handover() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
 };
 
 /// A running script of this folder. It has checked its result against wick's and warmed up, and now

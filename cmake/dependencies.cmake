@@ -8,6 +8,8 @@ find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
 
 # libbacktrace comes with GCC, in a folder that Clang does not search for headers.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a

@@ -4,7 +4,7 @@
 WICK_PACKAGES=(
   g++ cmake ninja-build
   libfmt-dev libboost-context-dev libcli11-dev nlohmann-json3-dev libcsv-dev zlib1g-dev
-  libpcre2-dev catch2
+  libpcre2-dev libstb-dev libexif-dev catch2
 )
 WICK_BOOK_PACKAGES=(libjs-katex fonts-katex)
 assume_yes=false
@@ -109,4 +109,7 @@ install_peers() {
     'pytorch=2.13=cpu_generic*' 'libblas=*=*openblas' safetensors numpy
   [[ -d $root/build/peers/mkl ]] || conda_create "$root/build/peers/mkl" \
     'pytorch=2.13=cpu_mkl*' safetensors numpy sentencepiece
+  # ONNX Runtime holds PyTorch to an older release, so it gets an environment of its own.
+  [[ -d $root/build/peers/onnx ]] || conda_create "$root/build/peers/onnx" \
+    'pytorch=*=cpu_mkl*' safetensors numpy onnx onnxruntime
 }

@@ -16,34 +16,34 @@ Path unpacked(std::string_view name) {
   return name.ends_with(".gz") ? name.substr(0, name.size() - 3) : name;
 }
 
-bool is_text(const Path& file) {
-  const Path extension = unpacked(name_of(file)).extension();
-  return fs::is_regular_file(file) && (extension == ".txt" || extension.empty());
-}
-
 std::vector<Path> subfolders(const Path& folder) {
   std::vector<Path> entries = list_folder(folder);
   std::erase_if(entries, [](const Path& entry) { return !fs::is_directory(entry); });
   return entries;
 }
 
-std::vector<Path> list_examples(const Path& class_folder) {
+std::vector<Path> list_examples(const Path& class_folder, const ExampleKind& kind) {
   std::vector<Path> files = list_folder(class_folder);
   std::erase_if(files, [](const Path& file) { return unpacked(name_of(file)).stem() == "readme"; });
-  check(!files.empty(), "the class folder {} has no texts: fill it or remove it",
-        class_folder.string());
+  check(!files.empty(), "the class folder {} has no {}s: fill it or remove it",
+        class_folder.string(), kind.noun);
   for (const Path& file : files) {
     check(!fs::is_directory(file),
-          "{} is a folder, where a text should be: --data needs the folder whose subfolders are "
+          "{} is a folder, where a {} should be: --data needs the folder whose subfolders are "
           "the classes, or 'train' and 'test'",
-          file.string());
-    check(is_text(file), "{} is not a .txt file, and a class folder may hold only those",
-          file.string());
+          file.string(), kind.noun);
+    check(kind.fits(file), "{} is not {}, and a class folder may hold only those", file.string(),
+          kind.format);
   }
   return files;
 }
 
 }  // namespace
+
+bool is_text(const Path& file) {
+  const Path extension = unpacked(name_of(file)).extension();
+  return fs::is_regular_file(file) && (extension == ".txt" || extension.empty());
+}
 
 bool is_table(std::string_view name) {
   const Path extension = unpacked(name).extension();
@@ -71,18 +71,16 @@ Path find_part(const Path& folder, Part part) {
   return only_wraps ? find_part(inner[0], part) : folder;
 }
 
-std::vector<TextFile> list_class_folders(const Path& folder) {
-  std::vector<TextFile> files;
+std::vector<ExampleFile> list_class_folders(const Path& folder, const ExampleKind& kind) {
+  std::vector<ExampleFile> files;
   for (const Path& subfolder : subfolders(folder)) {
     if (name_of(subfolder) == "unsup") continue;  // IMDB's reviews that have no label
     const std::string label(trim(subfolder.filename().native()));
     check(valid_utf8(label) == label && !label.empty(),
           "the name of the class folder '{}' is blank or not UTF-8: rename it",
           escaped(subfolder.string()));
-    for (Path& file : list_examples(subfolder)) files.push_back({std::move(file), label});
+    for (Path& file : list_examples(subfolder, kind)) files.push_back({std::move(file), label});
   }
-  check(!files.empty(), "{} has no CSV file, and no subfolder of texts for each class",
-        folder.string());
   return files;
 }
 

@@ -1,7 +1,9 @@
 #include "data/images.h"
 
+#include <algorithm>
 #include <array>
 
+#include "data/text.h"
 #include "tensor/map.h"
 
 namespace wick::data {
@@ -10,14 +12,14 @@ namespace {
 constexpr uint8_t kUnsignedBytes = 0x08;
 constexpr double kMostBytes = 1U << 31;
 
+bool is_idx_of(std::string_view kind, std::string_view name) {
+  const auto has = [&](std::string_view word) { return name.find(word) != std::string_view::npos; };
+  return has(kind) && (has("idx") || has("ubyte"));
+}
+
 Tensor read_named(const Path& folder, Part part, std::string_view kind) {
-  return read_idx(
-      find_file(folder, part, fmt::format("IDX file of {}s", kind), [&](std::string_view name) {
-        const auto has = [&](std::string_view word) {
-          return name.find(word) != std::string_view::npos;
-        };
-        return has(kind) && (has("idx") || has("ubyte"));
-      }));
+  return read_idx(find_file(folder, part, fmt::format("IDX file of {}s", kind),
+                            [&](std::string_view name) { return is_idx_of(kind, name); }));
 }
 
 }  // namespace
@@ -52,6 +54,11 @@ Tensor read_idx(const Path& path) {
   return values;
 }
 
+Tensor normalised(const Tensor& pixels, Normalisation normalisation) {
+  const auto [mean, deviation] = normalisation;
+  return raw::map(Formula::add_scaled, -mean / deviation, pixels, 1 / (255 * deviation));
+}
+
 Dataset load_images(const Path& folder, Part part, Normalisation normalisation) {
   const Tensor pixels = read_named(folder, part, "image");
   const Tensor labels = read_named(folder, part, "label");
@@ -60,9 +67,13 @@ Dataset load_images(const Path& folder, Part part, Normalisation normalisation) 
         labels.shape());
   check(pixels.numel() > 0, "{} has no images", folder.string());
 
-  const auto [mean, deviation] = normalisation;
-  return {raw::map(Formula::add_scaled, -mean / deviation, pixels, 1 / (255 * deviation)),
-          raw::to(labels, DType::i64)};
+  return {normalised(pixels, normalisation), raw::to(labels, DType::i64)};
+}
+
+bool has_idx_file(const Path& folder) {
+  return std::ranges::any_of(list_folder(folder), [](const Path& file) {
+    return is_idx_of("image", lowercase(file.filename().string()));
+  });
 }
 
 Path mnist_folder() { return source_root() / "data/mnist"; }

@@ -15,9 +15,15 @@ struct Normalisation {
   double deviation = 0.3081;
 };
 
+/// f32, for u8 `pixels`.
+Tensor normalised(const Tensor& pixels, Normalisation normalisation);
+
 /// The images and labels of `part` in a folder of IDX files. The inputs are normalised f32
 /// [examples, height, width].
 Dataset load_images(const Path& folder, Part part, Normalisation normalisation = {});
+
+/// Whether there is an IDX file of images right in `folder`.
+bool has_idx_file(const Path& folder);
 
 /// The folder of the MNIST files that come with wick.
 Path mnist_folder();

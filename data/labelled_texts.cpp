@@ -18,6 +18,7 @@ using Names = std::vector<std::string>;
 
 constexpr int64_t kLinesToFindHeaderIn = 100;
 constexpr size_t kMostClasses = 10'000;
+constexpr ExampleKind kTexts{"text", "a .txt file", is_text};
 
 /// A column's name as it is compared. Where files were joined, it may have a byte-order mark.
 std::string folded(std::string_view name) {
@@ -202,10 +203,12 @@ LabelledTexts load_table(const Path& file, const TextOptions& options) {
 
 LabelledTexts load_class_folders(const Path& folder, const std::string& encoding) {
   LabelledTexts examples;
-  for (const auto& [file, label] : list_class_folders(folder)) {
+  for (const auto& [file, label] : list_class_folders(folder, kTexts)) {
     examples.texts.push_back(read_text(file, encoding));
     examples.labels.push_back(label);
   }
+  check(!examples.texts.empty(), "{} has no CSV file, and no subfolder of texts for each class",
+        folder.string());
   check(!std::ranges::all_of(examples.texts, &std::string::empty), "every text in {} is empty",
         folder.string());
   check_classes_differ(examples.classes());

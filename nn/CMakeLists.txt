@@ -1,11 +1,15 @@
 wick_add_folder(nn USES autograd SOURCES
+  convolution.cpp
+  frozen_linear.cpp
   layers.cpp
   linear.cpp
   loss.cpp
+  models/cnn.cpp
   models/lite_blocks.cpp
   models/lite_transformer.cpp
   models/mlp.cpp
   module.cpp
+  packing.cpp
   prune/draft.cpp
   prune/gradual.cpp
   prune/masks.cpp
@@ -15,6 +19,8 @@ wick_add_folder(nn USES autograd SOURCES
   quant/histogram.cpp
   quant/observer.cpp
   quant/observer_histogram.cpp
+  prune/sparse_linear.cpp
+  quant/narrow_linear.cpp
   quant/quantize.cpp
   quant/quantized_linear.cpp
   sequential.cpp

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "autograd/ops/arithmetic.h"
+#include "autograd/ops/convolution.h"
 #include "autograd/ops/matmul.h"
 #include "tensor/random.h"
 
@@ -20,7 +21,7 @@ Linear::Linear(const Tensor& weight, const Tensor& bias, const std::string& weig
       bias_(bias.defined() ? add_parameter("bias", bias) : bias) {}
 
 Tensor Linear::apply(const Tensor& x, Activation activation) {
-  return linear(x, weight(), bias_, activation);
+  return linear(x, as_matrix(weight()), bias_, activation);
 }
 
 }  // namespace wick::nn

@@ -18,7 +18,7 @@ class Linear : public LinearLayer {
   /// Weight and bias start uniform in +-1/sqrt(inputs).
   Linear(int64_t inputs, int64_t outputs, bool with_bias = true);
 
-  /// With these tensors: [outputs, inputs], and [outputs] or none.
+  /// With these tensors: [outputs, inputs] or a convolution's weight, and [outputs] or none.
   Linear(const Tensor& weight, const Tensor& bias, const std::string& weight_name = "weight");
 
   Tensor apply(const Tensor& x, Activation activation) override;

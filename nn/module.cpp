@@ -34,7 +34,8 @@ Module::TensorList Module::all_tensors(const std::string& prefix) const {
   TensorList all;
   for (const auto& [name, x] : tensors_) all.emplace_back(prefix + name, x);
   for (const Child& child : children_) {
-    for (auto& named : child.module->all_tensors(prefix + child.name + '.'))
+    for (auto& named :
+         child.module->all_tensors(child.name.empty() ? prefix : prefix + child.name + '.'))
       all.push_back(std::move(named));
   }
   return all;
@@ -86,9 +87,13 @@ void Module::load_state_dict(const NamedTensors& state) {
 std::vector<std::pair<std::string, Child*>> Module::named_modules() {
   std::vector<std::pair<std::string, Child*>> all;
   for (Child& child : children_) {
+    const auto parts = child.module->named_modules();
+    if (parts.size() == 1 && parts[0].first.empty()) {  // a part in its own name stands for it
+      all.emplace_back(child.name, parts[0].second);
+      continue;
+    }
     all.emplace_back(child.name, &child);
-    for (const auto& [name, below] : child.module->named_modules())
-      all.emplace_back(child.name + '.' + name, below);
+    for (const auto& [name, below] : parts) all.emplace_back(child.name + '.' + name, below);
   }
   return all;
 }
@@ -131,6 +136,12 @@ Child& Module::add_module(const std::string& name, std::unique_ptr<Module> modul
   check_name_is_free(name);
   check(module != nullptr, "add_module: '{}' is null", name);
   children_.push_back({name, std::move(module)});
+  return children_.back();
+}
+
+Child& Module::add_module_in_own_name(std::unique_ptr<Module> module) {
+  check(children_.empty() && tensors_.empty(), "only a module's one part can have its name");
+  children_.push_back({"", std::move(module)});
   return children_.back();
 }
 

@@ -72,6 +72,9 @@ class Module {
     return add_module(name, std::make_unique<Layer>(std::move(layer)));
   }
 
+  /// For a module whose one part is known by the module's own name, as a Conv2d's Linear is.
+  Child& add_module_in_own_name(std::unique_ptr<Module> module);
+
   std::list<Child>& children() { return children_; }
 
   /// Called after the tensors were loaded or moved, for a module that derives something from them.

@@ -1,27 +1,64 @@
 #include "nn/sequential.h"
 
+#include "autograd/graph.h"
 #include "nn/layers.h"
-#include "nn/linear.h"
+#include "nn/quant/quantized_linear.h"
 
 namespace wick::nn {
+namespace {
+
+using quant::QuantizedLinear;
+
+/// A place in the list of layers.
+struct Cursor {
+  std::list<Child>::const_iterator at, end;
+
+  template <class Layer>
+  Layer* peek() const {
+    return at == end ? nullptr : at->as<Layer>();
+  }
+
+  /// Passes the layer here, and an activation after it, which it returns.
+  Activation pass_linear() {
+    ++at;
+    const auto* layer = peek<ActivationLayer>();
+    if (layer == nullptr) return Activation::none;
+    ++at;
+    return layer->activation();
+  }
+};
+
+// From one int8 layer to the next, the numbers stay codes.
+Tensor run_int8_layers(Cursor& cursor, const Tensor& x) {
+  auto* layer = cursor.peek<QuantizedLinear>();
+  quant::CodedRows codes = layer->encode(x);
+  for (;;) {
+    const Activation activation = cursor.pass_linear();
+    auto* next = cursor.peek<QuantizedLinear>();
+    if (next == nullptr || next->is_dynamic() || layer->is_dynamic())
+      return layer->apply(codes, activation);
+    codes = layer->apply_for(*next, codes, activation);
+    layer = next;
+  }
+}
+
+}  // namespace
 
 Tensor Sequential::forward(const Tensor& x) { return run(x, nullptr); }
-
 Tensor Sequential::forward_packed(const Sequences& x) { return run(x.values(), &x); }
 
 Tensor Sequential::run(Tensor x, const Sequences* packing) {
-  for (auto layer = children().begin(); layer != children().end(); ++layer) {
-    const auto next = std::next(layer);
-    auto* linear = layer->as<LinearLayer>();
-    const auto* activation = next == children().end() ? nullptr : next->as<ActivationLayer>();
-    if (linear != nullptr && activation != nullptr) {
-      x = linear->apply(x, activation->activation());
-      ++layer;
-      continue;
+  for (Cursor cursor{children().begin(), children().end()}; cursor.at != cursor.end;) {
+    if (cursor.peek<QuantizedLinear>() != nullptr && !is_tracked(x)) {
+      x = run_int8_layers(cursor, x);
+    } else if (auto* linear = cursor.peek<LinearLayer>()) {
+      x = linear->apply(x, cursor.pass_linear());
+    } else {
+      // Once a layer has pooled the tokens, the rest see an ordinary tensor.
+      if (packing != nullptr && x.size(0) != packing->values().size(0)) packing = nullptr;
+      const Child& layer = *cursor.at++;
+      x = packing != nullptr ? layer(packing->with(x)) : layer(x);
     }
-    // Once a layer has pooled the tokens, the rest see an ordinary tensor.
-    if (packing != nullptr && x.size(0) != packing->values().size(0)) packing = nullptr;
-    x = packing != nullptr ? (*layer)(packing->with(x)) : (*layer)(x);
   }
   return x;
 }

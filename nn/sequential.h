@@ -5,7 +5,7 @@
 namespace wick::nn {
 
 /// Modules that feed one another in order. A linear layer and the activation after it run as one
-/// kernel.
+/// kernel, and from one int8 layer to the next the numbers stay 8-bit codes.
 class Sequential : public Module {
  public:
   /// Names the layers "0", "1", and so on, as PyTorch does.
@@ -23,6 +23,8 @@ class Sequential : public Module {
   void add(const std::string& name, Layer layer) {
     add_module(name, std::move(layer));
   }
+
+  const std::list<Child>& layers() { return children(); }
 
   Tensor forward(const Tensor& x) override;
   Tensor forward_packed(const Sequences& x) override;

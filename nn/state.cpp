@@ -1,7 +1,10 @@
 #include "nn/state.h"
 
+#include <algorithm>
+
 #include "autograd/ops/arithmetic.h"
 #include "autograd/ops/reduce.h"
+#include "nn/packing.h"
 
 namespace wick::nn {
 
@@ -53,9 +56,13 @@ ParameterCount count_parameters(const Tensor& x) {
 ParameterCount count_parameters(const NamedTensors& state) {
   const NoGrad no_grad;
   ParameterCount total;
-  for (const auto& [name, x] : apply_masks(state)) {
-    if (name.ends_with(".weight_scale") || name.ends_with(".input_scale") ||
-        name.ends_with(".input_zero_point"))
+  for (const auto& [name, x] : without_nibbles(without_sparse_tensors(apply_masks(state)))) {
+    const auto ends_with = [&name = name](const char* part) {
+      return ('.' + name).ends_with(part);
+    };
+    if (std::ranges::any_of(
+            std::array{".weight_scale", ".weight_zero_point", ".input_scale", ".input_zero_point"},
+            ends_with))
       continue;
     const ParameterCount count = count_parameters(x);
     total.parameters += count.parameters;

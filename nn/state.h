@@ -30,8 +30,8 @@ struct ParameterCount {
 
 ParameterCount count_parameters(const Tensor& x);
 
-/// Masks are applied, and the scales and zero points of quantized layers are left out, so a
-/// compressed model has as many parameters as the one that it came from.
+/// Masks are applied, weights unpacked, and the scales and zero points of quantized layers are left
+/// out, so a compressed model has as many parameters as the one that it came from.
 ParameterCount count_parameters(const NamedTensors& state);
 
 }  // namespace wick::nn

@@ -38,6 +38,15 @@ struct Sample {
 /// Counts each sample's finite values in the same `bins` equal bins.
 std::string histogram(const Labels& labels, const std::vector<Sample>& samples, int bins = 40);
 
+struct Interval {
+  std::string name;
+  double least, low, high, most;
+};
+
+/// For each, a line from `least` to `most`, with a bar on it from `low` to `high`.
+std::string interval_plot(const std::string& title, const std::string& axis,
+                          const std::vector<Interval>& intervals);
+
 struct HeatMap {
   std::string title;
   std::string x_label, y_label, value_label;

@@ -17,14 +17,19 @@ add_executable(wick_tests
   data/bpe_test.cpp
   data/class_folders_test.cpp
   data/dataset_test.cpp
+  data/distort_test.cpp
   data/images_test.cpp
+  data/pictures_test.cpp
   data/texts_test.cpp
   data/windows_test.cpp
   kernels/builtins_test.cpp
   kernels/half_test.cpp
   kernels/ladders_test.cpp
+  nn/compressed_layers_test.cpp
+  nn/convolution_test.cpp
   nn/layers_test.cpp
   nn/module_test.cpp
+  nn/observer_test.cpp
   nn/prune_test.cpp
   nn/quant_test.cpp
   nn/training_test.cpp
@@ -35,16 +40,19 @@ add_executable(wick_tests
   tensor/random_test.cpp
   tensor/safetensors_test.cpp
   tensor/tensor_test.cpp
+  tools/compression_test.cpp
   tools/debugger_test.cpp
   tools/download_test.cpp
   tools/texts_test.cpp
   tools/wick_test.cpp
   workflows/fit_test.cpp
+  workflows/onnx_test.cpp
   workflows/text_test.cpp
   workflows/workflows_test.cpp)
 wick_add_kernels(wick_tests kernels/own_kernels.cu)
 wick_add_sim_kernels(wick_tests kernels/faults.cu)
-target_link_libraries(wick_tests PRIVATE wick_test_runner wick_book nlohmann_json::nlohmann_json)
+target_link_libraries(wick_tests PRIVATE wick_test_runner wick_book nlohmann_json::nlohmann_json
+                                         "${STB_LIBRARY}")
 add_dependencies(wick_tests wick)
 target_precompile_headers(wick_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/catch.h>)
 set_source_files_properties(autograd/reference.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,5 +1,6 @@
 add_executable(wick
   eval.cpp
+  export.cpp
   forward.cpp
   generate.cpp
   inspect.cpp

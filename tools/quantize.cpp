@@ -1,35 +1,146 @@
+#include "nn/prune/prune.h"
+#include "nn/prune/sparse_linear.h"
+#include "report/table.h"
 #include "tools/verb.h"
-#include "workflows/calibrate.h"
+#include "workflows/recipes.h"
+#include "workflows/sensitivity.h"
 
 namespace wick::tools {
 namespace {
 
+using nn::quant::Mode;
+using nn::quant::ObserverKind;
+
+const std::map<std::string, ObserverKind> kObservers = {
+    {"min-max", ObserverKind::min_max},
+    {"moving-average", ObserverKind::moving_average},
+    {"percentile", ObserverKind::percentile},
+    {"histogram", ObserverKind::histogram}};
+
 class Quantize : public Verb {
  public:
   explicit Quantize(CLI::App& app)
-      : Verb(app, "quantize", "Turn a model's Linear layers into int8 ones") {
+      : Verb(app, "quantize", "Store and run a model's layers in fewer bits") {
     add_model_flags();
-    add_out_flags("The folder for the quantized model");
+    add_out_or_sensitivity_flags("The folder for the quantized model");
     add_data_flags();
-    flags->add_option("--samples", options_.samples, "Training examples to calibrate on")
+    flags->add_option("--samples", samples_, "Training examples to calibrate on")
         ->capture_default_str()
         ->transform(count_in_decimal());
-    flags->add_option("--skip", options_.skip, "A layer that stays float, such as fc1")
+    flags->add_option("--skip", skip_, "A layer that stays float, such as fc1")
         ->delimiter(',')
         ->allow_extra_args(false);
+    flags->add_option("--fp16", fp16_, "A layer that only gets f16 weights")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    flags
+        ->add_option("--preset", preset_,
+                     "wick, or PyTorch's default, fbgemm, x86, qnnpack or onednn")
+        ->check(CLI::IsMember({"wick", "default", "fbgemm", "x86", "qnnpack", "onednn"}));
+    flags->add_option("--observer", observer_, "min-max, moving-average, percentile or histogram")
+        ->check(CLI::IsMember(kObservers));
+    flags->add_flag("--per-tensor", per_tensor_, "One scale for all of a layer's int8 weights");
+    flags->add_flag("--dynamic", dynamic_,
+                    "Find each input's range as it comes, with no calibration");
+    flags->add_flag("--weights-only", weights_only_,
+                    "Leave the inputs float, as 4 and 16 bits always do");
+    flags->add_option("--bits", bits_, "4, 8, or 16 for f16")
+        ->capture_default_str()
+        ->check(CLI::IsMember({4, 8, 16}));
+    flags
+        ->add_option("--group", group_, "Weights that share a scale (4 bits: 32; 8 bits: 0, a row)")
+        ->transform(count_in_decimal(0));
+    flags->add_flag("--affine", affine_, "Give each such group a zero point too");
+    flags->add_option("--epochs", epochs_, "Train this long with the rounding simulated")
+        ->transform(count_in_decimal());
+    flags->add_option("--ranges", ranges_,
+                      "Plot the ranges of the layers' inputs, in this SVG file");
+    flags->callback([this] { check_flags(); });
   }
 
  private:
+  Mode mode() const {
+    return weights_only_ || bits_ != 8 ? Mode::weights_only : dynamic_ ? Mode::dynamic : Mode::int8;
+  }
+
+  // A flag that would do nothing is a misunderstanding.
+  void check_flags() const {
+    require_out_or_sensitivity();
+    const auto allow_only_if = [&](bool allowed, std::initializer_list<const char*> names,
+                                   const char* purpose) {
+      for (const char* name : names) {
+        if (!allowed && flags->count(name) > 0)
+          throw CLI::ValidationError(fmt::format("{} is only for {}", name, purpose));
+      }
+    };
+    allow_only_if(mode() == Mode::int8, {"--preset", "--observer", "--samples", "--ranges"},
+                  "calibrated int8");
+    allow_only_if(mode() != Mode::weights_only, {"--dynamic", "--per-tensor"},
+                  "int8 weights and inputs");
+    allow_only_if(mode() == Mode::weights_only && bits_ != 16, {"--group", "--affine"},
+                  "--bits 4 or --weights-only");
+    allow_only_if(!sensitivity, {"--epochs", "--skip", "--fp16", "--ranges"}, "making a model");
+  }
+
+  QuantizeOptions options_for(const Model& model) const {
+    QuantizeOptions options{samples_, skip_, fp16_, nn::quant::preset(preset_)};
+    nn::quant::Config& config = options.config;
+    config.mode = mode();
+    config.per_channel &= !per_tensor_;
+    config.weights = {bits_, group_.value_or(bits_ == 4 ? 32 : 0), !affine_};
+    if (epochs_) {
+      options.training = recipe_for(model.config.kind()).fit;
+      options.training->epochs = *epochs_;
+      options.training->lr /= 10;                      // the weights only have to settle
+      config.observer = ObserverKind::moving_average;  // which follows them
+    }
+    if (!observer_.empty()) config.observer = kObservers.at(observer_);
+    return options;
+  }
+
+  Answer scan(const Model& model) const {
+    const auto [train, validation] = training_data(model, source());
+    const Evaluation before = evaluate(*model.network, validation);
+    report::Table table(
+        {"only this layer quantized", "signal to noise", "validation " + score_name(model)});
+    Answer answer{{{score_name(model), score(model, before)}}, ""};
+    for (const auto& [layer, evaluation, decibels] :
+         quantization_sensitivity(*model.network, train, validation, options_for(model))) {
+      table.add({layer, fmt::format("{:.1f} dB", decibels), score_text(model, evaluation)});
+      answer.json["layers"].push_back({{"name", layer},
+                                       {"signal_to_noise", decibels},
+                                       {score_name(model), score(model, evaluation)}});
+    }
+    table.add({"none", "", score_text(model, before)});
+    answer.text = table.text() + "The first is the one to protect, with --skip or --fp16.\n";
+    return answer;
+  }
+
   Answer run(Device device) override {
-    check_out_folder();
+    if (!sensitivity) check_out_folder();
     const Model model = load(device);
+    check(ranges_.empty() || ranges_ != out, "--ranges and --out need different names");
+    if (!ranges_.empty()) check_new_file(ranges_);
     check(model.config.quantized.empty(), "{} is quantized already", model_path);
-    quantize(*model.network, fitted_to(model, load_dataset(model, source(), data::Part::train)),
-             options_);
+    nn::prune::to_dense(*model.network);
+    if (sensitivity) return scan(model);
+
+    const QuantizeOptions options = options_for(model);
+    nn::prune::mask_zeros(*model.network, model.config.pruned);
+    calibrate(*model.network,
+              options.needs_data() ? training_data(model, source()).train : data::Dataset(),
+              options);
+    if (!ranges_.empty()) write_file(ranges_, plot_of_ranges(*model.network));
+    nn::quant::convert(*model.network);
     return save(model);
   }
 
-  QuantizeOptions options_;
+  int64_t samples_ = QuantizeOptions().samples;
+  std::vector<std::string> skip_, fp16_;
+  std::string preset_ = "wick", observer_, ranges_;
+  bool per_tensor_ = false, dynamic_ = false, weights_only_ = false, affine_ = false;
+  int bits_ = 8;
+  std::optional<int64_t> group_, epochs_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "nn/prune/gradual.h"
 #include "report/units.h"
 #include "tools/verb.h"
 #include "workflows/op_profile.h"
@@ -10,9 +11,10 @@ namespace {
 class Train : public Verb {
  public:
   explicit Train(CLI::App& app) : Verb(app, "train", "Train a new model, or fine-tune one") {
-    flags->add_option("kind", kind_, "mlp for images, classifier for texts, lm to write text")
+    flags
+        ->add_option("kind", kind_, "mlp or cnn for images, classifier for texts, lm to write text")
         ->required()
-        ->check(CLI::IsMember({"mlp", "classifier", "lm"}));
+        ->check(CLI::IsMember({"mlp", "cnn", "classifier", "lm"}));
     add_out_flags("The folder for the trained model");
     add_data_flags();
     from_ = flags->add_option("--from", model_path,
@@ -56,13 +58,28 @@ class Train : public Verb {
              add_share("--token-dropout", token_dropout_, "The share of tokens to leave out"));
     only_for({"classifier", "lm"},
              add_share("--dropout", dropout_, "The share of features to zero"));
+    only_for(
+        {"mlp", "cnn"},
+        flags->add_option("--distort", distortion_, "How much to turn, scale and shift the images")
+            ->check(number_within(0, 5)));
+    add_share("--prune-to", final_sparsity_, "Prune bit by bit, to this share of zeros");
+    flags->add_option("--store", store_, "dense, or sparse for the pruned layers")
+        ->check(CLI::IsMember({"dense", "sparse"}));
     flags->add_option("--dtype", dtype_, "f32, or bf16 for mixed precision")
         ->check(CLI::IsMember({"f32", "bf16"}));
   }
 
   void add_architecture_flags() {
     add_count("--width", width_, "Features per layer")->excludes(from_);
-    add_count("--layers", layers_, "Hidden layers or blocks")->excludes(from_);
+    only_for({"mlp", "classifier", "lm"},
+             add_count("--layers", layers_, "Hidden layers or blocks")->excludes(from_));
+    only_for({"cnn"},
+             add_count("--channels", channels_, "Of the first convolution")->excludes(from_));
+    only_for(
+        {"mlp", "cnn"},
+        flags->add_option("--pictures", pictures_, "digit, to cut out and centre the ink, or whole")
+            ->check(CLI::IsMember({"digit", "whole"}))
+            ->excludes(from_));
     for (CLI::Option* flag :
          {add_count("--heads", heads_, "Attention heads"),
           add_count("--ffn-factor", ffn_factor_, "How much wider a block's inner layer is"),
@@ -80,9 +97,7 @@ class Train : public Verb {
 
   /// The kind's recipe, with the flags that were given.
   Recipe recipe() const {
-    Recipe recipe = kind_ == "mlp"  ? kMlpRecipe
-                    : kind_ == "lm" ? kLanguageModelRecipe
-                                    : kClassifierRecipe;
+    Recipe recipe = recipe_for(kind_);
     const auto set = [](auto& setting, const auto& flag) { setting = flag.value_or(setting); };
     FitOptions& fit = recipe.fit;
     fit.steps = steps_;
@@ -93,12 +108,17 @@ class Train : public Verb {
     set(fit.clip_norm, clip_norm_);
     set(fit.label_smoothing, label_smoothing_);
     set(fit.token_dropout, token_dropout_);
+    set(fit.distortion, distortion_);
+    set(fit.final_sparsity, final_sparsity_);
     if (dtype_ == "bf16") fit.dtype = DType::bf16;
 
-    std::visit([&](auto& sizes) { set(sizes.width, width_), set(sizes.layers, layers_); },
-               recipe.architecture);
+    std::visit([&](auto& sizes) { set(sizes.width, width_); }, recipe.architecture);
+    if (auto* mlp = std::get_if<nn::MLPOptions>(&recipe.architecture)) set(mlp->layers, layers_);
+    if (auto* cnn = std::get_if<nn::CNNOptions>(&recipe.architecture))
+      set(cnn->channels, channels_);
     if (auto* lite = std::get_if<nn::LiteTransformerOptions>(&recipe.architecture)) {
       if (lite->width % 64 == 0) lite->heads = std::max(lite->heads, lite->width / 64);
+      set(lite->layers, layers_);
       set(lite->heads, heads_);
       set(lite->ffn_factor, ffn_factor_);
       set(lite->max_length, max_length_);
@@ -115,6 +135,7 @@ class Train : public Verb {
   Task make_task() const {
     DataSource data = source();
     data.held_out = held_out_.value_or(data.held_out);
+    if (pictures_ == "whole") data.framing = data::Framing::whole;
     if (model_path.empty()) return start_task(recipe().architecture, data, recipe().tokenizer);
 
     Model model = load(Device::cpu);
@@ -165,7 +186,9 @@ class Train : public Verb {
     check_can_train_into(folder);
     check(profile_ != out, "--profile and --out need different names");
     if (!profile_.empty()) check_new_file(profile_);
-    const Task task = make_task();
+    Task task = make_task();
+    if (final_sparsity_ > 0) nn::prune::global_l1_to(*task.model.network, 0);  // masks, for --store
+    if (!store_.empty()) store_sparse(task.model, store_ == "sparse");
     task.model.network->to(device);
     announce(task);
 
@@ -182,12 +205,12 @@ class Train : public Verb {
   }
 
   CLI::Option* from_;
-  std::string kind_, dtype_, positions_, tokenizer_, case_, profile_;
+  std::string kind_, dtype_, positions_, tokenizer_, case_, profile_, store_, pictures_;
   bool resume_ = false;
   std::optional<int64_t> epochs_, steps_, batch_, checkpoint_every_;
-  std::optional<int64_t> width_, layers_, heads_, ffn_factor_, max_length_, vocab_;
+  std::optional<int64_t> width_, layers_, heads_, ffn_factor_, max_length_, vocab_, channels_;
   std::optional<double> lr_, weight_decay_, clip_norm_, label_smoothing_, token_dropout_, dropout_;
-  std::optional<double> held_out_;
+  std::optional<double> held_out_, distortion_, final_sparsity_;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/units.h"
+
 namespace wick::tools {
 namespace {
 
@@ -66,9 +68,10 @@ void Verb::add_model_flags() {
 }
 
 void Verb::add_data_flags() {
-  flags->add_option("--data", data_path,
-                    "A folder of IDX files (default: the bundled MNIST), a CSV file, a folder of "
-                    "texts, or for lm a text file");
+  flags->add_option(
+      "--data", data_path,
+      "A folder of IDX files (default: the bundled MNIST), a CSV file, a folder of pictures or "
+      "texts, or for lm a text file");
   flags->add_option("--text-column", text_options.text_column, "The CSV column with the texts");
   flags->add_option("--label-column", text_options.label_column, "The CSV column with the labels");
   flags->add_option("--encoding", text_options.encoding, "The texts' encoding")
@@ -78,6 +81,18 @@ void Verb::add_data_flags() {
 void Verb::add_out_flags(const std::string& what) {
   flags->add_option("--out", out, what)->required();
   flags->add_flag("--force", force, "Replace --out if it exists");
+}
+
+void Verb::add_out_or_sensitivity_flags(const std::string& what) {
+  add_out_flags(what);
+  flags
+      ->add_flag("--sensitivity", sensitivity,
+                 "Instead, measure on validation data what it does to each layer")
+      ->excludes(flags->get_option("--out")->required(false));
+}
+
+void Verb::require_out_or_sensitivity() const {
+  if (out.empty() && !sensitivity) throw CLI::RequiredError("--out");
 }
 
 Model Verb::load(Device device) const {
@@ -122,6 +137,19 @@ Answer Verb::save(const Model& model) const {
   Answer answer = describe_weights(weights_path(out), false);
   answer.text += fmt::format("saved to {}\n", out);
   return answer;
+}
+
+std::string score_name(const Model& model) {
+  return model.config.writes_text() ? "perplexity" : "accuracy";
+}
+
+double score(const Model& model, const Evaluation& evaluation) {
+  return model.config.writes_text() ? evaluation.perplexity() : evaluation.accuracy;
+}
+
+std::string score_text(const Model& model, const Evaluation& evaluation) {
+  return model.config.writes_text() ? fmt::format("{:.2f}", evaluation.perplexity())
+                                    : report::percent(evaluation.accuracy);
 }
 
 std::string one_line(std::string text) {

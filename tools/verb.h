@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "workflows/evaluate.h"
 #include "workflows/model_folder.h"
 #include "workflows/run_options.h"
 
@@ -50,6 +51,10 @@ class Verb {
   void add_data_flags();
   void add_out_flags(const std::string& what);
 
+  /// For a verb that can measure each layer instead of making a model.
+  void add_out_or_sensitivity_flags(const std::string& what);
+  void require_out_or_sensitivity() const;
+
   Model load(Device device) const;
   DataSource source() const { return {data_path, text_options}; }
   IfExists if_exists() const { return force ? IfExists::replace : IfExists::refuse; }
@@ -71,7 +76,7 @@ class Verb {
   CLI::App* flags;
   std::string model_path, weights, data_path, out;
   data::TextOptions text_options;
-  bool force = false;
+  bool force = false, sensitivity = false;
 
  private:
   RunOptions run_options_;
@@ -90,6 +95,12 @@ std::unique_ptr<Verb> make_forward(CLI::App& app);
 std::unique_ptr<Verb> make_inspect(CLI::App& app);
 std::unique_ptr<Verb> make_prune(CLI::App& app);
 std::unique_ptr<Verb> make_quantize(CLI::App& app);
+std::unique_ptr<Verb> make_export(CLI::App& app);
+
+/// What a model is judged by: "accuracy", or for a language model "perplexity".
+std::string score_name(const Model& model);
+double score(const Model& model, const Evaluation& evaluation);
+std::string score_text(const Model& model, const Evaluation& evaluation);
 
 /// Text from a file, made safe for one line of a terminal: control characters become spaces.
 std::string one_line(std::string text);

@@ -1,4 +1,4 @@
-add_library(wick_tutorial STATIC support/ladder_table.cpp tutorial.cpp)
+add_library(wick_tutorial STATIC support/digits.cpp support/ladder_table.cpp tutorial.cpp)
 target_link_libraries(wick_tutorial PUBLIC wick::wick PRIVATE CLI11::CLI11)
 # Reading flags takes no time, but optimising the code that does it would.
 target_compile_options(wick_tutorial PRIVATE -O0)

@@ -5,15 +5,20 @@ wick_add_folder(workflows USES report nn optim data SOURCES
   fit.cpp
   fit_plots.cpp
   generate.cpp
+  images.cpp
   model.cpp
   model_config.cpp
   model_folder.cpp
+  onnx.cpp
+  onnx_graph.cpp
   op_profile.cpp
   predict.cpp
   run_folder.cpp
   run_options.cpp
+  sensitivity.cpp
+  stored_layers.cpp
   task.cpp
   training.cpp)
 # These spend their time on files. Optimising their JSON code would only make the build slower.
-set_source_files_properties(model_config.cpp op_profile.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(model_config.cpp onnx.cpp onnx_graph.cpp op_profile.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(wick_workflows PRIVATE nlohmann_json::nlohmann_json)

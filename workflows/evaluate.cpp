@@ -15,9 +15,10 @@ data::Batches batches_of(const Inputs& inputs, Device device) {
   const int64_t rows_per_batch = device == Device::cuda ? 16'384 : 2048;
   const auto* sequences = std::get_if<Sequences>(&inputs);
   const Tensor& values = sequences != nullptr ? sequences->values() : std::get<Tensor>(inputs);
-  const int64_t rows_per_example = sequences != nullptr          ? sequences->longest() / 2
-                                   : is_floating(values.dtype()) ? 1
-                                                                 : values.size(-1);  // of ids
+  const int64_t rows_per_example = sequences != nullptr ? sequences->longest() / 2
+                                   : is_floating(values.dtype())
+                                       ? 4                 // an image may become many patches
+                                       : values.size(-1);  // of ids
   const int64_t size = ceil_div(rows_per_batch, std::max<int64_t>(rows_per_example, 1));
   return data::Batches({inputs}, {.size = size, .shuffle = false});
 }

@@ -30,7 +30,9 @@ class Selection {
   size_t best_epoch() const {
     const auto merit = [&](const Evaluation& e) { return by_loss_ ? -e.loss : e.accuracy; };
     const Evaluation& top = *std::ranges::max_element(validations_, {}, merit);
-    const double noise = by_loss_ ? 0 : std::sqrt(top.accuracy * (1 - top.accuracy) / static_cast<double>(top.examples));
+    const double noise =
+        by_loss_ ? 0
+                 : std::sqrt(top.accuracy * (1 - top.accuracy) / static_cast<double>(top.examples));
     size_t epoch = validations_.size() - 1;
     while (merit(validations_[epoch]) < merit(top) - noise) --epoch;
     return epoch;
@@ -157,7 +159,8 @@ FitResult fit(nn::Module& model, const data::Dataset& train,
     if (validation && validation->size() > 0) {
       const Watcher::Pause pause;
       const Autocast autocast(options.dtype);
-      selection.add(evaluate(model, *validation), options.keep_best ? &model : nullptr);
+      selection.add(evaluate(model, *validation),
+                    options.keep_best && options.final_sparsity == 0 ? &model : nullptr);
     }
     if (progress)
       progress->finish(summary(describe_epoch(epoch, training, selection), !train.has_labels()));

@@ -1,15 +1,22 @@
 #include "workflows/model.h"
 
+#include <algorithm>
+
 #include "data/vocabulary.h"
 #include "nn/layers.h"
+#include "nn/prune/prune.h"
 
 namespace wick {
 
 Model new_model(ModelConfig config, std::shared_ptr<const data::Tokenizer> tokenizer) {
   check_config(config);
   Model model{std::move(config), nullptr, std::move(tokenizer)};
-  if (!model.config.reads_text()) {
-    model.network = std::make_unique<nn::MLP>(std::get<nn::MLPOptions>(model.config.architecture));
+  if (const auto* mlp = std::get_if<nn::MLPOptions>(&model.config.architecture)) {
+    model.network = std::make_unique<nn::MLP>(*mlp);
+    return model;
+  }
+  if (const auto* cnn = std::get_if<nn::CNNOptions>(&model.config.architecture)) {
+    model.network = std::make_unique<nn::CNN>(*cnn);
     return model;
   }
   const nn::LiteTransformerOptions& options = model.config.text_options();
@@ -24,6 +31,16 @@ Model new_model(ModelConfig config, std::shared_ptr<const data::Tokenizer> token
     model.network = std::make_unique<nn::LiteTransformer>(options);
   }
   return model;
+}
+
+void store_sparse(Model& model, bool sparse) {
+  model.config.sparse.clear();
+  if (!sparse) return;
+  for (const auto& [name, child] : model.network->named_modules()) {
+    if (child->as<nn::prune::MaskedLinear>() != nullptr ||
+        std::ranges::count(model.config.pruned, name) > 0)
+      model.config.sparse.push_back(name);
+  }
 }
 
 void set_dropout(Model& model, double probability) {

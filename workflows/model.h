@@ -18,6 +18,9 @@ struct Model {
 /// A model with new random weights, on the CPU.
 Model new_model(ModelConfig config, std::shared_ptr<const data::Tokenizer> tokenizer = nullptr);
 
+/// Whether its pruned layers will be saved without their zeros.
+void store_sparse(Model& model, bool sparse);
+
 /// Gives a Transformer another dropout probability for its further training.
 void set_dropout(Model& model, double probability);
 

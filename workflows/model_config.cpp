@@ -24,6 +24,13 @@ std::vector<std::pair<std::string, int64_t*>> sizes_of(Architecture& architectur
             {"layers", &mlp->layers},
             {"classes", &mlp->classes}};
   }
+  if (auto* cnn = std::get_if<nn::CNNOptions>(&architecture)) {
+    return {{"image_height", &cnn->image_height},
+            {"image_width", &cnn->image_width},
+            {"channels", &cnn->channels},
+            {"width", &cnn->width},
+            {"classes", &cnn->classes}};
+  }
   auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
   return {{"vocab_size", &lite.vocab_size}, {"width", &lite.width},
           {"layers", &lite.layers},         {"heads", &lite.heads},
@@ -74,11 +81,15 @@ ModelConfig parse_config(const std::string& text) {
 
   ModelConfig config;
   const auto type = field<std::string>(json, "model_type");
-  if (type == "mlp") {
+  if (type == "mlp" || type == "cnn") {
+    if (type == "cnn") config.architecture = nn::CNNOptions();
+    if (json.contains("pictures") && is_second(json, "pictures", "digit", "whole"))
+      config.framing = data::Framing::whole;
     config.normalisation = {field<double>(json, "input_mean"), field<double>(json, "input_std")};
   } else {
     check(type == "lite_transformer" || type == "lite_language_model",
-          "the model_type '{}' is none of mlp, lite_transformer and lite_language_model", type);
+          "the model_type '{}' is none of mlp, cnn, lite_transformer and lite_language_model",
+          type);
     if (is_second(json, "tokenizer", "bpe", "basic_english"))
       config.tokenizer = TokenizerKind::basic_english;
     config.architecture = parse_transformer(json);
@@ -95,12 +106,39 @@ ModelConfig parse_config(const std::string& text) {
   config.labels = field<Names>(json, "labels");
   config.pruned = list("pruned");
   config.quantized = list("quantized");
+  config.sparse = list("sparse");
+  if (json.contains("shrunk"))
+    config.shrunk = field<std::map<std::string, int64_t>>(json, "shrunk");
   config.trained_on = list("trained_on");
   check_config(config);
   return config;
 }
 
 }  // namespace
+
+std::string ModelConfig::kind() const {
+  if (reads_text()) return writes_text() ? "lm" : "classifier";
+  return std::holds_alternative<nn::CNNOptions>(architecture) ? "cnn" : "mlp";
+}
+
+Shape ModelConfig::image_shape() const {
+  if (const auto* cnn = std::get_if<nn::CNNOptions>(&architecture))
+    return {1, cnn->image_height, cnn->image_width};
+  return {std::get<nn::MLPOptions>(architecture).inputs};
+}
+
+std::map<std::string, int64_t> hidden_units(const Architecture& architecture) {
+  std::map<std::string, int64_t> units;
+  if (const auto* mlp = std::get_if<nn::MLPOptions>(&architecture)) {
+    for (int64_t i = 1; i <= mlp->layers; ++i) units[fmt::format("fc{}", i)] = mlp->width;
+  } else if (const auto* lite = std::get_if<nn::LiteTransformerOptions>(&architecture)) {
+    for (int64_t i = 0; i < lite->layers; ++i)
+      units[fmt::format("blocks.{}.ffn.net.0", i)] = lite->ffn_factor * lite->width;
+  } else {
+    units["fc1"] = std::get<nn::CNNOptions>(architecture).width;
+  }
+  return units;
+}
 
 void check_config(const ModelConfig& config) {
   Architecture architecture = config.architecture;
@@ -132,6 +170,10 @@ double estimate_weights(const Architecture& architecture) {
     if (mlp->layers == 0) return product(mlp->inputs, mlp->classes);
     return product(mlp->width, mlp->inputs + (mlp->layers - 1) * mlp->width + mlp->classes);
   }
+  if (const auto* cnn = std::get_if<nn::CNNOptions>(&architecture)) {
+    return product(cnn->channels, cnn->channels, 50) + product(cnn->width, cnn->classes) +
+           product(cnn->width, cnn->channels, cnn->image_height, cnn->image_width) / 32;
+  }
   const auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
   const int64_t positions = lite.positions == nn::Positions::learned ? lite.max_length : 0;
   return product(lite.width, lite.vocab_size + positions + lite.classes) +
@@ -154,7 +196,7 @@ std::string config_text(const ModelConfig& config) {
   Json json = {{"wick_format", kFormat},
                {"model_type", config.writes_text()  ? "lite_language_model"
                               : config.reads_text() ? "lite_transformer"
-                                                    : "mlp"}};
+                                                    : config.kind()}};
   Architecture architecture = config.architecture;
   for (const auto& [name, size] : sizes_of(architecture)) json[name] = *size;
   if (config.reads_text()) {
@@ -166,10 +208,13 @@ std::string config_text(const ModelConfig& config) {
   } else {
     json["input_mean"] = config.normalisation.mean;
     json["input_std"] = config.normalisation.deviation;
+    json["pictures"] = config.framing == data::Framing::digit ? "digit" : "whole";
   }
   json["labels"] = config.labels;
   json["pruned"] = config.pruned;
   json["quantized"] = config.quantized;
+  if (!config.sparse.empty()) json["sparse"] = config.sparse;
+  if (!config.shrunk.empty()) json["shrunk"] = config.shrunk;
   json["trained_on"] = config.trained_on;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "data/images.h"
+#include "data/pictures.h"
+#include "nn/models/cnn.h"
 #include "nn/models/lite_transformer.h"
 #include "nn/models/mlp.h"
 
 namespace wick {
 
-using Architecture = std::variant<nn::MLPOptions, nn::LiteTransformerOptions>;
+using Architecture = std::variant<nn::MLPOptions, nn::LiteTransformerOptions, nn::CNNOptions>;
 
 enum class TokenizerKind { bpe, basic_english };
 
@@ -20,10 +23,13 @@ struct ModelConfig {
   std::vector<std::string> labels;      ///< the name of each class
   data::Normalisation normalisation;    ///< for a model of images
   std::vector<std::string> pruned;      ///< layers whose zeros stay zero in fine-tuning
-  std::vector<std::string> quantized;   ///< layers that are int8
+  std::vector<std::string> quantized;   ///< layers with weights of 16 bits or fewer
   std::vector<std::string> trained_on;  ///< fingerprints of data sets
 
   TokenizerKind tokenizer = TokenizerKind::bpe;  ///< `new_model` sets it
+  std::vector<std::string> sparse = {};          ///< layers that are stored without their zeros
+  std::map<std::string, int64_t> shrunk = {};    ///< hidden layers with fewer units than usual
+  data::Framing framing = data::Framing::digit;  ///< how a picture becomes an image
 
   bool reads_text() const {
     return std::holds_alternative<nn::LiteTransformerOptions>(architecture);
@@ -34,11 +40,17 @@ struct ModelConfig {
   bool writes_text() const { return reads_text() && text_options().classes == 0; }
 
   /// As `wick train` calls it.
-  std::string kind() const { return writes_text() ? "lm" : reads_text() ? "classifier" : "mlp"; }
+  std::string kind() const;
+
+  /// One example of a model of images: [pixels], or for a CNN [1, height, width].
+  Shape image_shape() const;
 };
 
 /// Throws for a size outside the limits of the format, or a label too many or too few.
 void check_config(const ModelConfig& config);
+
+/// The layers that can shrink, with their units before they do.
+std::map<std::string, int64_t> hidden_units(const Architecture& architecture);
 
 /// How many weights the architecture has, roughly, without building it.
 double estimate_weights(const Architecture& architecture);

@@ -8,10 +8,8 @@
 
 #include "data/bpe.h"
 #include "data/vocabulary.h"
-#include "nn/prune/prune.h"
-#include "nn/quant/quantized_linear.h"
-#include "nn/state.h"
 #include "tensor/safetensors.h"
+#include "workflows/stored_layers.h"
 
 namespace wick {
 namespace {
@@ -31,23 +29,6 @@ ModelConfig config_in(const Path& folder) {
 
 Path tokenizer_path(const Path& folder, const ModelConfig& config) {
   return model_in(folder) / (config.tokenizer == TokenizerKind::bpe ? kBpeFile : kVocabularyFile);
-}
-
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
-}
-
-/// Puts int8 layers of the right shapes in place, for the stored tensors to be loaded into.
-void make_room_for_int8(nn::Module& network, const std::vector<std::string>& layers) {
-  const auto modules = network.named_modules();
-  for (const std::string& name : layers) {
-    const auto found =
-        std::ranges::find(modules, name, [](const auto& named) { return named.first; });
-    const nn::Linear* dense = found == modules.end() ? nullptr : found->second->as<nn::Linear>();
-    check(dense != nullptr, "its config lists '{}' as quantized, which is no Linear layer", name);
-    found->second->module = std::make_unique<nn::quant::QuantizedLinear>(
-        *dense, nn::quant::Quantizer{ones({}), zeros({})});
-  }
 }
 
 }  // namespace
@@ -85,18 +66,16 @@ Model load_model(const Path& folder, const Path& weights) {
   try {
     // A small mismatch gets its precise message below. A huge one must not be allocated first.
     double stored = 0;
-    for (const auto& [name, x] : state) stored += static_cast<double>(x.numel());
+    for (const auto& [name, x] : state)
+      stored += static_cast<double>(x.numel() *
+                                    (x.dtype() == DType::u8 ? 8 : 1));  // a byte may be a bitmap
     const double needed = estimate_weights(config.architecture);
     check(needed <= 2 * stored + 1e7, "its config needs about {:.0f} weights, and there are {:.0f}",
           needed, stored);
 
     Model model = new_model(std::move(config), tokenizer);
-    make_room_for_int8(*model.network, model.config.quantized);
-    model.network->load_state_dict(state);
+    restore_layers(model, state);
     model.network->eval();
-    for (const auto& [name, child] : model.network->named_modules()) {
-      if (state.contains(name + ".weight_mask")) add_once(model.config.pruned, name);
-    }
     return model;
   } catch (const Error& error) {
     fail("cannot load {}: {}", folder.string(), error.what());
@@ -143,17 +122,11 @@ void save_model(const Model& model, const Path& folder, IfExists if_exists,
                 const std::function<void(const Path&)>& add_files) {
   check_can_save(folder, if_exists);
   ModelConfig config = model.config;
-  config.quantized.clear();
-  for (const auto& [name, child] : model.network->named_modules()) {
-    if (child->as<nn::prune::MaskedLinear>() != nullptr) add_once(config.pruned, name);
-    if (child->as<nn::quant::QuantizedLinear>() != nullptr) config.quantized.push_back(name);
-  }
-
-  const NoGrad no_grad;
+  const NamedTensors tensors = store_layers(*model.network, config);
   write_atomically(folder, [&](const Path& temporary) {
     fs::create_directory(temporary);
     write_file(temporary / kConfigFile, config_text(config));
-    save_safetensors(weights_path(temporary), nn::apply_masks(model.network->state_dict()));
+    save_safetensors(weights_path(temporary), tensors);
     if (model.tokenizer) model.tokenizer->save(tokenizer_path(temporary, config));
     if (add_files) add_files(temporary);
   });

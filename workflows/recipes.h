@@ -15,6 +15,8 @@ struct Recipe {
 
 inline const Recipe kMlpRecipe{nn::MLPOptions{}, {.keep_best = true}};
 
+inline const Recipe kCnnRecipe{nn::CNNOptions{}, {.keep_best = true, .distortion = 1}};
+
 inline const Recipe kClassifierRecipe{
     nn::LiteTransformerOptions{.width = 64, .layers = 2, .heads = 2, .dropout = 0.1},
     {.epochs = 6, .batch = 32, .lr = 1e-3, .token_dropout = 0.5, .keep_best = true}};
@@ -29,5 +31,13 @@ inline const Recipe kLanguageModelRecipe{
      .label_smoothing = 0,
      .keep_best = true},
     {.lowercase = false}};
+
+/// For a `ModelConfig::kind`.
+inline const Recipe& recipe_for(const std::string& kind) {
+  return kind == "mlp"   ? kMlpRecipe
+         : kind == "cnn" ? kCnnRecipe
+         : kind == "lm"  ? kLanguageModelRecipe
+                         : kClassifierRecipe;
+}
 
 }  // namespace wick

@@ -23,6 +23,8 @@ Json settings_of(const Task& task, const FitOptions& options) {
                    {"label_smoothing", options.label_smoothing},
                    {"token_dropout", options.token_dropout},
                    {"clip_norm", options.clip_norm},
+                   {"distortion", options.distortion},
+                   {"final_sparsity", options.final_sparsity},
                    {"dtype", to_string(options.dtype)}};
   Json config = Json::parse(config_text(task.model.config));
   for (const char* derived : {"wick_format", "trained_on", "quantized"}) config.erase(derived);
@@ -36,7 +38,7 @@ Json settings_of(const Task& task, const FitOptions& options) {
 std::string difference(const Json& then, const Json& now) {
   for (const auto& setting : now.items()) {
     const Json before = then.value(setting.key(), Json());
-    if (before == setting.value()) continue;
+    if (before == setting.value() || !then.contains(setting.key())) continue;
     if (setting.key().ends_with("data")) return "other data";
     return fmt::format("{} {:.60}, and this one has {:.60}", setting.key(), before.dump(),
                        setting.value().dump());

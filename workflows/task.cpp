@@ -8,25 +8,16 @@
 #include "data/vocabulary.h"
 #include "data/windows.h"
 #include "nn/prune/prune.h"
+#include "nn/prune/sparse_linear.h"
+#include "nn/state.h"
+#include "workflows/images.h"
+#include "workflows/stored_layers.h"
 
 namespace wick {
 namespace {
 
 using data::Dataset;
 using data::Part;
-
-Dataset read_images(const DataSource& source, Part part, data::Normalisation normalisation) {
-  check(!std::filesystem::is_regular_file(source.path),
-        "{} is a file, and a model of images needs a folder of IDX files", source.path.string());
-  return data::load_images(source.path.empty() ? data::mnist_folder() : source.path, part,
-                           normalisation);
-}
-
-int64_t pixels_per_image(const Dataset& images) {
-  return std::get<Tensor>(images.inputs).numel() / images.size();
-}
-
-int64_t class_count(const Dataset& images) { return amax(images.labels).item<int64_t>() + 1; }
 
 /// Texts, and which of them are held out. Those of a plain text file have no labels.
 struct Corpus {
@@ -93,32 +84,55 @@ std::string fingerprint(const Model& model, Dataset dataset) {
   return dataset.fingerprint();
 }
 
-Task make_task(Model model, const Dataset& all, const data::Split& split) {
-  const auto prepared = [&](const Dataset& part) {
+/// All of a source's training data, and which of it is held out.
+struct Examples {
+  Dataset all;
+  data::Split split;
+};
+
+Examples examples_of(const Model& model, const Corpus& corpus) {
+  return {encode(model, corpus), corpus.split};
+}
+
+Examples examples_of(const Dataset& images, const DataSource& source) {
+  return {images, data::hold_out(images.labels, source.held_out)};
+}
+
+Examples read_examples(const Model& model, const DataSource& source) {
+  if (!model.config.reads_text())
+    return examples_of(load_dataset(model, source, Part::train), source);
+  return examples_of(model, read_corpus(source, Part::train, !model.config.writes_text()));
+}
+
+TrainingData divided(const Model& model, const Examples& examples) {
+  const auto prepared = [&](const std::vector<int64_t>& numbers) {
+    const Dataset part = examples.all.select(numbers);
     return model.config.writes_text() ? windows_for(model, part) : fitted_to(model, part);
   };
-  const Dataset as_loaded = model.config.writes_text() ? windows_for(model, all) : all;
+  TrainingData data{prepared(examples.split.train), prepared(examples.split.validation)};
+  check(data.train.size() > 0, "the text is too short to learn from");
+  return data;
+}
+
+Task make_task(Model model, const Examples& examples) {
+  const Dataset as_loaded =
+      model.config.writes_text() ? windows_for(model, examples.all) : examples.all;
   if (!was_trained_on(model, as_loaded))
     model.config.trained_on.push_back(fingerprint(model, as_loaded));
-  Dataset train = prepared(all.select(split.train));
-  Dataset validation = prepared(all.select(split.validation));
-  check(train.size() > 0, "the text is too short to learn from");
-  return {std::move(model), std::move(train), std::move(validation)};
+  const TrainingData data = divided(model, examples);
+  return {std::move(model), data.train, data.validation};
 }
 
 Task make_task(Model model, const Corpus& corpus) {
-  const Dataset all = encode(model, corpus);
-  return make_task(std::move(model), all, corpus.split);
+  const Examples examples = examples_of(model, corpus);
+  return make_task(std::move(model), examples);
 }
 
-Task start_with_images(nn::MLPOptions options, const DataSource& source) {
-  const Dataset images = read_images(source, Part::train, {});
-  options.inputs = pixels_per_image(images);
-  options.classes = class_count(images);
-  ModelConfig config{options};
-  for (int64_t label = 0; label < options.classes; ++label)
-    config.labels.push_back(std::to_string(label));
-  return make_task(new_model(config), images, data::hold_out(images.labels, source.held_out));
+Task start_with_images(const Architecture& architecture, const DataSource& source) {
+  const LabelledImages images = read_images(source.path, Part::train, {}, source.framing);
+  ModelConfig config{fitted_to(images, architecture), images.classes};
+  config.framing = source.framing;
+  return make_task(new_model(config), examples_of(images.dataset, source));
 }
 
 Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& source,
@@ -135,9 +149,14 @@ Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& sour
   return make_task(new_model(config, tokenizer), corpus);
 }
 
-void prepare_for_tuning(const Model& model) {
+void check_is_float(const Model& model) {
   check(model.config.quantized.empty(),
         "an int8 model cannot be trained: fine-tune the float one, and quantize it again");
+}
+
+void prepare_for_tuning(const Model& model) {
+  check_is_float(model);
+  nn::prune::to_dense(*model.network);
   nn::prune::mask_zeros(*model.network, model.config.pruned);
 }
 
@@ -149,14 +168,7 @@ Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
     const Dataset texts = encode(model, read_corpus(source, part, classifies));
     return classifies ? texts : windows_for(model, texts);
   }
-  const auto& options = std::get<nn::MLPOptions>(model.config.architecture);
-  Dataset images = read_images(source, part, model.config.normalisation);
-  check(pixels_per_image(images) == options.inputs,
-        "the images have {} pixels, and the model takes {}", pixels_per_image(images),
-        options.inputs);
-  check(class_count(images) <= options.classes,
-        "the images have {} classes, and the model knows {}", class_count(images), options.classes);
-  return images;
+  return images_for(model.config, source.path, part);
 }
 
 Dataset fitted_to(const Model& model, Dataset dataset) {
@@ -171,19 +183,19 @@ bool was_trained_on(const Model& model, const Dataset& dataset) {
 
 Task start_task(const Architecture& architecture, const DataSource& source,
                 TokenizerOptions tokenizer) {
-  if (const auto* mlp = std::get_if<nn::MLPOptions>(&architecture))
-    return start_with_images(*mlp, source);
-  return start_with_texts(std::get<nn::LiteTransformerOptions>(architecture), source, tokenizer);
+  if (const auto* lite = std::get_if<nn::LiteTransformerOptions>(&architecture))
+    return start_with_texts(*lite, source, tokenizer);
+  return start_with_images(architecture, source);
+}
+
+TrainingData training_data(const Model& model, const DataSource& source) {
+  return divided(model, read_examples(model, source));
 }
 
 Task continue_task(Model model, const DataSource& source) {
   prepare_for_tuning(model);
-  if (model.config.reads_text()) {
-    const Corpus corpus = read_corpus(source, Part::train, !model.config.writes_text());
-    return make_task(std::move(model), corpus);
-  }
-  const Dataset images = load_dataset(model, source, Part::train);
-  return make_task(std::move(model), images, data::hold_out(images.labels, source.held_out));
+  const Examples examples = read_examples(model, source);
+  return make_task(std::move(model), examples);
 }
 
 Task classifier_from(const Model& language_model, const DataSource& source) {
@@ -193,12 +205,11 @@ Task classifier_from(const Model& language_model, const DataSource& source) {
   auto& options = std::get<nn::LiteTransformerOptions>(config.architecture);
   options.classes = std::ssize(config.labels);
 
+  check_is_float(language_model);
   Model model = new_model(config, language_model.tokenizer);
-  if (config.quantized.empty()) {
-    NamedTensors state = language_model.network->state_dict();
-    state.merge(model.network->state_dict());  // this adds only what is missing: the head
-    model.network->load_state_dict(state);
-  }
+  NamedTensors state = store_layers(*language_model.network, model.config);
+  state.merge(nn::with_prefix("head.", nn::below("head.", model.network->state_dict())));
+  restore_layers(model, state);
   prepare_for_tuning(model);
   return make_task(std::move(model), corpus);
 }

@@ -10,6 +10,7 @@ struct DataSource {
   Path path;
   data::TextOptions text = {};
   double held_out = 0.05;  ///< the share of the training data that is kept for validation
+  data::Framing framing = data::Framing::digit;  ///< of a new model's pictures
 };
 
 /// One part of `source`, normalised or tokenized as `model` needs it. A classifier gets whole texts
@@ -29,6 +30,12 @@ struct Task {
   Model model;
   data::Dataset train, validation;
 };
+
+/// The same two parts for a model that stays as it is.
+struct TrainingData {
+  data::Dataset train, validation;
+};
+TrainingData training_data(const Model& model, const DataSource& source);
 
 struct TokenizerOptions {
   TokenizerKind kind = TokenizerKind::bpe;

@@ -2,7 +2,9 @@
 
 #include "autograd/ops.h"
 #include "autograd/watcher.h"
+#include "data/distort.h"
 #include "data/windows.h"
+#include "nn/prune/gradual.h"
 #include "nn/state.h"
 #include "tensor/autocast.h"
 
@@ -39,6 +41,8 @@ Training::Training(nn::Module& model, const data::Dataset& train, const FitOptio
       schedule_(optimizer_, {.max_lr = options.lr, .total_steps = total_steps_}),
       epoch_start_(random_state()) {
   model.train();
+  if (options.final_sparsity != 0)
+    nn::prune::global_l1_to(model, 0);  // the masks are part of the state
   optimizer_.zero_grad();
 }
 
@@ -52,10 +56,21 @@ data::Dataset Training::next_batch() {
   if (!batch.has_labels()) return data::next_token_task(batch.texts());
   if (options_.token_dropout > 0)
     batch.inputs = data::drop_tokens(batch.texts(), options_.token_dropout);
+  if (options_.distortion > 0)
+    batch.inputs = data::distort(std::get<Tensor>(batch.inputs), options_.distortion);
   return batch;
 }
 
+void Training::prune_on_schedule() {
+  constexpr int64_t kTimes = 50;
+  const nn::prune::GradualSchedule schedule{options_.final_sparsity, 0, total_steps_ * 6 / 10};
+  const int64_t to_go = schedule.last_step - steps_done();
+  if (to_go >= 0 && to_go % ceil_div(schedule.last_step + 1, kTimes) == 0)
+    nn::prune::global_l1_to(model_, schedule.sparsity_at(steps_done()));
+}
+
 void Training::step() {
+  if (options_.final_sparsity != 0) prune_on_schedule();
   Watcher::tell(Pass::other, "", {});
   const auto [inputs, labels] = next_batch().to(device_);
   Watcher::tell(Pass::data, "next batch", labels);

@@ -24,6 +24,10 @@ struct FitOptions {
   DType dtype = DType::f32;  ///< bf16 for mixed precision
   bool keep_best = false;    ///< go back to an earlier epoch if it did clearly better in validation
   bool quiet = false;        ///< no progress on standard error
+  double distortion = 0;  ///< how much each step turns, scales and shifts its images: 1 is a little
+  /// If not 0, prune by magnitude, bit by bit, until this share of the weights is masked after 60%
+  /// of the steps. Then `keep_best` has no effect.
+  double final_sparsity = 0;
 };
 
 /// Cross-entropy, AdamW and OneCycle on a model's device, a step at a time. On a data set without
@@ -52,6 +56,7 @@ class Training {
 
  private:
   data::Dataset next_batch();
+  void prune_on_schedule();
 
   nn::Module& model_;
   FitOptions options_;

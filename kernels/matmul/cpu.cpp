@@ -16,9 +16,9 @@ namespace wick::kernels::cpu::HWY_NAMESPACE {
 
 constexpr int64_t kBlockDepth = 512;  // six rows of this many words fit L1 beside a panel's stream
 constexpr int64_t kBlockWords = 128 << 10;  // a packed block of b stays in L2
-constexpr int64_t kStripRows = 48;         // a strip of the result is activated while in cache
-constexpr int64_t kFewRows = 3;            // up to here, any packing costs more than it saves
-constexpr int64_t kSmallBatch = 128;       // up to here, a is packed in the place of b,
+constexpr int64_t kStripRows = 48;          // a strip of the result is activated while in cache
+constexpr int64_t kFewRows = 3;             // up to here, any packing costs more than it saves
+constexpr int64_t kSmallBatch = 128;        // up to here, a is packed in the place of b,
 constexpr int64_t kLongSum = 256;  // if the sums are long enough to pay for transposing the result
 constexpr int64_t kMultipliesPerElement = 16;  // what takes as long as one element of a plain loop
 

@@ -4,62 +4,90 @@
 namespace wick::kernels::WICK_GPU {
 
 #include "kernels/elementwise/formulas.h"
+#include "kernels/quant/codes.h"
 
-constexpr int kOutputsPerBlock = Int8Linear::kPanel;
-constexpr int kRowsPerBlock = 4;
+// One warp per row. It fills the row up to whole quads, which the next kernel reads.
+__global__ void quantize_rows_warp(QuantizeRows job) {
+  const int64_t row = warp_number();
+  if (row >= job.rows) return;
+  const int64_t length = job.out.length;
+  const Floats in = job.in + row * length;
 
-// Four inputs as four bytes of one word. __dp4a wants both sides signed, so each byte holds its
-// code minus 128, and the kernel puts that right together with the zero point. `poison` turns
-// to NaN if an input is not finite.
-__device__ int quantize_quad(const Int8Linear& job, int64_t row, int64_t quad, float& poison) {
-  unsigned word = 0;
-  for (int i = 0; i < Int8Linear::kQuad; ++i) {
-    const int64_t input = quad * Int8Linear::kQuad + i;
-    if (input >= job.inputs) break;
-    const float x = job.in[row * job.inputs + input];
-    poison += 0 * x;
-    const float code =
-        formula::quantize(x, job.inverse_input_scale, static_cast<float>(job.zero_point));
-    const int centred = static_cast<int>(fminf(fmaxf(code, 0), 255)) - 128;
-    word |= (static_cast<unsigned>(centred) & 0xFF) << (8 * i);
-  }
-  return static_cast<int>(word);
-}
-
-// One thread per result. The threads of a row quantize a stretch of it together, and each then
-// multiplies all of that stretch by its own weights, four pairs per instruction.
-__global__ void int8_linear_dp4a(Int8Linear job) {
-  __shared__ int codes[kRowsPerBlock][kOutputsPerBlock];
-  __shared__ float poisons[kRowsPerBlock][2];
-  const int64_t row = int64_t{blockIdx.x} * kRowsPerBlock + threadIdx.y;
-  const int64_t output = int64_t{blockIdx.y} * kOutputsPerBlock + threadIdx.x;
-
-  int sum = 0;
-  float poison = 0;
-  for (int64_t start = 0; start < job.quads(); start += kOutputsPerBlock) {
-    codes[threadIdx.y][threadIdx.x] =
-        row < job.rows ? quantize_quad(job, row, start + threadIdx.x, poison) : 0;
-    // The row's two warps each report what they have seen so far.
-    poison = warp_sum(poison);
-    if (threadIdx.x % kWarpSize == 0) poisons[threadIdx.y][threadIdx.x / kWarpSize] = poison;
-    __syncthreads();  // the codes are complete
-    for (int i = 0; i < lesser(kOutputsPerBlock, job.quads() - start); ++i) {
-      const int weights = *reinterpret_cast<const int*>(job.weight_quad(output, start + i));
-      sum = __dp4a(codes[threadIdx.y][i], weights, sum);
+  Coding coding = job.fixed;
+  if (job.dynamic) {
+    float low = 0;
+    float high = 0;
+    for (int64_t i = threadIdx.x; i < length; i += kWarpSize) {
+      low = fminf(low, in[i]);
+      high = fmaxf(high, in[i]);
     }
-    __syncthreads();  // everyone has read them
+    coding = QuantizeRows::fit(-warp_max(-low), warp_max(high));
   }
 
-  if (row >= job.rows || output >= job.outputs) return;
-  sum += (128 - job.zero_point) * job.weight_sums[output];
-  const float real = fmaf(static_cast<float>(sum), job.scales[output], job.bias[output]) +
-                     poisons[threadIdx.y][0] + poisons[threadIdx.y][1];
-  job.out[row * job.outputs + output] = formula::activate(job.activation, real);
+  float poison = 0;  // stays 0 while all is finite
+  for (int64_t i = threadIdx.x; i < round_up(length, Int8Linear::kQuad); i += kWarpSize) {
+    const float x = i < length ? in[i] : 0;
+    poison += 0 * x;
+    job.out.codes(row)[i] = static_cast<uint8_t>(
+        to_byte(formula::quantize(x, 1 / coding.scale, static_cast<float>(coding.zero_point))));
+  }
+  poison = warp_sum(poison);
+  if (threadIdx.x == 0) job.out.coding(row) = {coding.scale + poison, coding.zero_point};
 }
+
+constexpr int kRowsPerThread = 4;
+
+__device__ void store_sum(const Int8Linear& job, int64_t row, int64_t output, int centred_sum) {
+  if (output >= job.outputs) {
+    job.out_codes.codes(row)[output] = 0;
+    return;
+  }
+  const Coding& coding = job.in.coding(row);
+  const auto sum =
+      static_cast<float>(centred_sum + int64_t{128 - coding.zero_point} * job.weight_sums[output]);
+  if (job.out) {
+    const float real = fmaf(sum, coding.scale * job.scales[output], job.bias[output]);
+    job.out.set(row * job.outputs + output, formula::activate(job.activation, real));
+  } else {
+    job.out_codes.codes(row)[output] =
+        static_cast<uint8_t>(requantize(job, sum, job.bias[output], job.scales[output]));
+    if (output == 0) job.pass_coding_on(row);
+  }
+}
+
+// A thread computes one output of four rows, four pairs per instruction. A warp's lanes read
+// neighbouring weights, and all the same codes. __dp4a wants both sides signed, so flipping each
+// code's top bit takes 128 off it, which `store_sum` puts right together with the zero point.
+__global__ void int8_linear_dp4a(Int8Linear job) {
+  const int64_t first = warp_number() * kRowsPerThread;
+  const int64_t output = int64_t{blockIdx.y} * kWarpSize + threadIdx.x;
+  const int64_t written = job.out ? job.outputs : round_up(job.outputs, Int8Linear::kQuad);
+  if (first >= job.rows || output >= written) return;
+
+  const int* weights = reinterpret_cast<const int*>(job.weight_quad(output, 0));
+  const unsigned* codes[kRowsPerThread];
+  for (int r = 0; r < kRowsPerThread; ++r)
+    codes[r] = reinterpret_cast<const unsigned*>(job.in.codes(lesser(first + r, job.rows - 1)));
+
+  int sums[kRowsPerThread] = {};
+  const auto quads = static_cast<int>(job.quads());
+#pragma unroll 4
+  for (int quad = 0; quad < quads; ++quad) {
+    const int four_weights = weights[quad * Int8Linear::kPanel];
+    for (int r = 0; r < kRowsPerThread; ++r)
+      sums[r] = __dp4a(static_cast<int>(codes[r][quad] ^ 0x80808080), four_weights, sums[r]);
+  }
+  for (int r = 0; r < kRowsPerThread; ++r) {
+    if (first + r < job.rows) store_sum(job, first + r, output, sums[r]);
+  }
+}
+
+void quantize_rows(const QuantizeRows& job) { launch_warps(quantize_rows_warp, job.rows, job); }
 
 void int8_linear(const Int8Linear& job) {
-  const dim3 grid(ceil_div(job.rows, kRowsPerBlock), ceil_div(job.outputs, kOutputsPerBlock));
-  launch(int8_linear_dp4a, grid, dim3(kOutputsPerBlock, kRowsPerBlock), job);
+  const dim3 grid(ceil_div(job.rows, kRowsPerThread * kWarpsPerBlock),
+                  ceil_div(job.outputs, kWarpSize));
+  launch(int8_linear_dp4a, grid, dim3(kWarpSize, kWarpsPerBlock), job);
 }
 
 }  // namespace wick::kernels::WICK_GPU

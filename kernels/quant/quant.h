@@ -1,15 +1,55 @@
 #pragma once
 
 #include "kernels/elementwise/elementwise.h"
+#include "kernels/runtime/floats.h"
 
+// Linear layers on 8-bit integers: `quantize_rows` makes codes of floats, and `int8_linear`
+// multiplies codes. Its sums are exact, and the same on every device.
 namespace wick::kernels {
 
-/// A linear layer on 8-bit integers. The input is quantized to u8 codes, and then
+/// real = (code - zero_point) * scale
+struct Coding {
+  float scale;
+  int32_t zero_point;
+};
+
+/// Rows of u8 codes, each followed by its Coding. NaN and infinity have no code, so a row that had
+/// one has a scale of NaN, and all that is computed from it comes out as NaN.
+struct CodeRows {
+  uint8_t* bytes;
+  int64_t length;
+
+  WICK_HOST_DEVICE static int64_t row_bytes(int64_t length) { return round_up(length, 16) + 16; }
+  WICK_HOST_DEVICE uint8_t* codes(int64_t row) const { return bytes + row * row_bytes(length); }
+  WICK_HOST_DEVICE Coding& coding(int64_t row) const {
+    return *reinterpret_cast<Coding*>(codes(row + 1) - 16);
+  }
+};
+
+struct QuantizeRows {
+  CodeRows out;
+  Floats in;  ///< [rows, length]
+  int64_t rows;
+  bool dynamic;  ///< fit a coding to each row, as a min-max observer would
+  Coding fixed;  ///< or take this one
+
+  /// For values from `low` to `high`, between which zero lies.
+  WICK_HOST_DEVICE static Coding fit(float low, float high) {
+    const float scale = high - low > 1e-30f ? (high - low) / 255 : 1;
+    return {scale, convert<int32_t>(0.5f - low / scale)};
+  }
+};
+WICK_KERNEL(quantize_rows, QuantizeRows);
+
+/// With sum = the sum of (code - zero_point) * weight, the result is either floats,
 ///
-///   out = activation(float(sum((code - zero_point) * weight)) * scale + bias).
+///   activation(sum * (the row's scale * scales) + bias),
 ///
-/// The sum is exact, and the same on every device. NaN and infinity have no code, so a row that
-/// has one comes out as NaN.
+/// or codes for the next such layer, in the arithmetic of PyTorch's x86 engine:
+///
+///   round(activation((sum + bias) * scales)) + zero_point
+///
+/// There, `bias` and `scales` have been converted to the steps of the sum and of the result.
 struct Int8Linear {
   /// Processors multiply bytes four at a time, so four neighbouring inputs' weights lie together.
   static constexpr int64_t kQuad = 4;
@@ -18,26 +58,28 @@ struct Int8Linear {
   /// Beyond this many inputs, a sum of 255 * 128 each could overflow 32 bits.
   static constexpr int64_t kMaxInputs = 65536;
 
-  float* out;       ///< [rows, outputs]
-  const float* in;  ///< [rows, inputs]
-  int64_t rows, inputs, outputs;
-  float inverse_input_scale;
-  int32_t zero_point;
-
+  MutableFloats out;  ///< [rows, outputs], or null for
+  CodeRows out_codes;
+  Coding out_coding;
+  CodeRows in;
+  int64_t rows, outputs;
   const int8_t* weights;       ///< [panels, quads, kPanel, kQuad], filled up with zeros
   const int32_t* weight_sums;  ///< [outputs]: takes the zero point out of the inner loop
-  const float* scales;         ///< [outputs]: the input's scale times the weights'
+  const float* scales;         ///< [outputs]
   const float* bias;           ///< [outputs]
   Activation activation;
 
-  WICK_HOST_DEVICE int64_t quads() const { return ceil_div(inputs, kQuad); }
+  WICK_HOST_DEVICE int64_t quads() const { return ceil_div(in.length, kQuad); }
 
   /// The four weights of `output` for the inputs from 4 * quad on.
   WICK_HOST_DEVICE const int8_t* weight_quad(int64_t output, int64_t quad) const {
     return weights + ((output / kPanel * quads() + quad) * kPanel + output % kPanel) * kQuad;
   }
-};
 
+  WICK_HOST_DEVICE void pass_coding_on(int64_t row) const {
+    out_codes.coding(row) = {out_coding.scale + 0 * in.coding(row).scale, out_coding.zero_point};
+  }
+};
 WICK_KERNEL(int8_linear, Int8Linear);
 
 }  // namespace wick::kernels

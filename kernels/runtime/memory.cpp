@@ -59,6 +59,7 @@ class Cache {
       return hand_out(block, it->first);
     }
 
+    release_outgrown(size);
     // A cache that is larger than all that was ever in use holds sizes that nobody wants.
     if (statistics_.bytes_cached > kAlwaysCachedBytes + statistics_.peak_bytes_in_use) empty();
     void* block = ask_system(device_, size);
@@ -96,6 +97,19 @@ class Cache {
     statistics_.peak_bytes_in_use =
         std::max(statistics_.peak_bytes_in_use, statistics_.bytes_in_use);
     return {block, size};
+  }
+
+  // When batches differ in length, a longer one finds the blocks of the last too small. A new block
+  // can serve all that such a one did, so it takes its place.
+  void release_outgrown(int64_t size) {
+    if (size < kHugePage) return;
+    for (auto it = free_.upper_bound(size / 2); it != free_.end() && it->first < size; ++it) {
+      if (it->second.empty()) continue;
+      return_to_system(device_, it->second.back());
+      it->second.pop_back();
+      statistics_.bytes_cached -= it->first;
+      return;
+    }
   }
 
   void empty() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 
 namespace wick::nn::quant {
@@ -26,23 +27,44 @@ std::vector<float> beginnings(float low, float high, int parts) {
   return points;
 }
 
+/// Lays `values` out in rows of `width`, and sums each column.
+std::vector<float> fold(const std::vector<float>& values, int width) {
+  std::vector<float> sums(width);
+  for (size_t i = 0; i < values.size(); ++i) sums[i % width] += values[i];
+  return sums;
+}
+
 }  // namespace
 
 void Histogram::add(const std::vector<float>& values, float low, float high) {
   if (low != low_ || high != high_) stretch(low, high);
-  for (const float value : values) ++counts_[bin_of(value, low, high)];
+  std::vector<int64_t> added(kBins);  // adding 1 to a float has no effect from 2^24 on
+  for (const float value : values) ++added[bin_of(value, low, high)];
+  for (int bin = 0; bin < kBins; ++bin) counts_[bin] += static_cast<float>(added[bin]);
 }
 
 std::vector<double> Histogram::cumulative() const {
-  std::vector<double> sums(kBins);
-  std::partial_sum(counts_.begin(), counts_.end(), sums.begin());
+  std::vector<double> sums(counts_.begin(), counts_.end());
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
   return sums;
+}
+
+// The last bit of the total decides whether a quantile that lies exactly between two values takes
+// one more. So it adds in the order of PyTorch's CPU sum: 32 running sums through each quarter of
+// the bins, which fold into 8, and those into one.
+float Histogram::total() const {
+  std::vector<float> sums;
+  for (auto quarter = counts_.begin(); quarter != counts_.end(); quarter += kBins / 4) {
+    const std::vector<float> part = fold({quarter, quarter + kBins / 4}, 32);
+    sums.insert(sums.end(), part.begin(), part.end());
+  }
+  return fold(fold(fold(sums, 32), 8), 1)[0];
 }
 
 // The values are gone, so it takes them to lie evenly in their bins. It cuts each old bin into
 // slivers, and gives each sliver to the new bin that its middle falls into.
 void Histogram::stretch(float low, float high) {
-  std::vector<double> stretched(kBins);
+  std::vector<float> stretched(kBins);
   if (low_ == high_) {  // all values so far were the same, or there were none
     if (counts_[0] > 0) stretched[bin_of(low_, low, high)] = counts_[0];
   } else {

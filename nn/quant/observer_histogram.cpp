@@ -13,7 +13,7 @@ constexpr int kBins = Histogram::kBins;
 
 /// The summed squared error if 256 equal cells cover the `kept` bins, and every value moves to the
 /// nearest centre of a cell. Values lie evenly in their bin, and lengths are measured in bins.
-double squared_error(const std::vector<double>& counts, BinRange kept) {
+double squared_error(const std::vector<float>& counts, BinRange kept) {
   constexpr double kCells = 256;  // whatever the codes are, as in PyTorch
   const double width = (kept.last - kept.first + 1) / kCells;
 
@@ -57,8 +57,9 @@ Observer::Range HistogramObserver::range() const {
 BinRange HistogramObserver::choose_bins() const {
   constexpr double kStep = 1e-5;  // as a share of all values
   const std::vector<double> cumulative = histogram_.cumulative();
+  const double total = histogram_.total();
   const auto count_up_to = [&](int bin) { return static_cast<float>(cumulative[bin]); };
-  const auto count_of = [&](double share) { return static_cast<float>(share * cumulative.back()); };
+  const auto count_of = [&](double share) { return static_cast<float>(share * total); };
 
   BinRange kept{0, kBins - 1};
   double least_error = INFINITY;

@@ -11,14 +11,14 @@ import tempfile
 from pathlib import Path
 
 import torch
-from models import MLP, LiteTransformer
+from models import CNN, MLP, LiteTransformer
 from safetensors.torch import load_file, save_file
 
 
 def open_folder(folder):
     """Returns the config, and an untrained model of its sizes."""
     config = json.loads((folder / "config.json").read_text())
-    kind = MLP if config["model_type"] == "mlp" else LiteTransformer
+    kind = {"mlp": MLP, "cnn": CNN}.get(config["model_type"], LiteTransformer)
     names = inspect.signature(kind).parameters
     return config, kind(**{name: config[name] for name in names if name in config})
 
@@ -26,6 +26,8 @@ def open_folder(folder):
 def random_input(config, batch):
     if config["model_type"] == "mlp":
         return torch.randn(batch, config["inputs"])
+    if config["model_type"] == "cnn":
+        return torch.randn(batch, config["image_height"], config["image_width"])
     return torch.randint(config["vocab_size"], (batch, min(config["max_length"], 300)))
 
 

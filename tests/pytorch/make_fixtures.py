@@ -3,9 +3,12 @@
 python tests/pytorch/make_fixtures.py
 """
 
+import math
 from pathlib import Path
 
 import models
+import onnx
+import onnxruntime
 import torch
 from check_model import open_folder, random_input
 from safetensors.torch import load_file, save_file
@@ -185,30 +188,64 @@ def compression():
     return out
 
 
+def unpacked(state):
+    """Sparse weights and nibbles as plain ones, as docs/model-folder.md describes them."""
+    for key in [key for key in state if key.endswith("weight_shape")]:
+        name, shape = key.removesuffix("_shape"), state.pop(key).tolist()
+        weight = torch.zeros(shape)
+        if f"{name}_bitmap" in state:
+            bits = state.pop(f"{name}_bitmap")[:, None] >> torch.arange(8) & 1
+            kept = bits.flatten()[: weight.numel()].bool()
+            weight.view(-1)[kept] = state.pop(f"{name}_values").float()
+        else:
+            both = state.pop(f"{name}_nibbles").int()
+            codes = torch.stack([both & 15, both >> 4], dim=2).flatten(1) - 8
+            matrix = weight.movedim(1, -1)
+            matrix.copy_(codes[:, : weight[0].numel()].reshape(matrix.shape))
+        state[name] = weight
+    return state
+
+
+def dequantize(model, state, name):
+    """Makes floats of a layer's weight, and has the layer round its input if it is to."""
+    weight = state[f"{name}.weight"] = state[f"{name}.weight"].float()
+    if f"{name}.weight_scale" not in state:
+        return
+    scale = state.pop(f"{name}.weight_scale").reshape(len(weight), -1)
+    zero_point = state.pop(f"{name}.weight_zero_point", torch.zeros_like(scale))
+    inputs = weight[0].numel()
+    group = torch.arange(inputs) // 2 ** math.ceil(math.log2(inputs / scale.size(1)))
+    matrix = weight.movedim(1, -1)
+    matrix.copy_(((matrix.flatten(1) - zero_point[:, group]) * scale[:, group]).view(matrix.shape))
+    if f"{name}.input_scale" in state:
+        codes = state.pop(f"{name}.input_scale").item(), state.pop(f"{name}.input_zero_point").item()
+        model.get_submodule(name).register_forward_pre_hook(
+            lambda _, inputs: torch.fake_quantize_per_tensor_affine(inputs[0], *codes, 0, 255)
+        )
+
+
+def check_onnx(file, x, logits):
+    onnx.checker.check_model(onnx.load(file), full_check=True)
+    session = onnxruntime.InferenceSession(file)
+    result = session.run(None, {"input": x.reshape(-1, *session.get_inputs()[0].shape[1:]).numpy()})
+    torch.testing.assert_close(torch.from_numpy(result[0]), logits, rtol=0, atol=0.03)
+
+
 def stored_models():
-    """The logits of the folders in fixtures/format1, with int8 layers worked out in floats."""
+    """The logits of the folders in fixtures/format1, with compressed layers worked out in floats."""
     out = {}
     for folder in sorted((FIXTURES / "format1").iterdir()):
         config, model = open_folder(folder)
-        state = load_file(folder / "model.safetensors")
+        state = unpacked(load_file(folder / "model.safetensors"))
         for name in config["quantized"]:
-            state[f"{name}.weight"] = (
-                state[f"{name}.weight"] * state.pop(f"{name}.weight_scale")[:, None]
-            )
-            codes = (
-                state.pop(f"{name}.input_scale").item(),
-                state.pop(f"{name}.input_zero_point").item(),
-                0,
-                255,
-            )
-            model.get_submodule(name).register_forward_pre_hook(
-                lambda _, inputs, codes=codes: torch.fake_quantize_per_tensor_affine(
-                    inputs[0], *codes
-                )
-            )
-        model.load_state_dict(state)
+            dequantize(model, state, name)
+        for name, parameter in model.named_parameters():
+            parameter.data = state.pop(name)  # a shrunk layer has another shape
+        assert not state
         x = random_input(config, 2)
         out |= prefixed(folder.name, {"input": x, "logits": model(x)})
+        if (exported := FIXTURES / "onnx" / f"{folder.name}.onnx").exists():
+            check_onnx(exported, x, model(x))
     return out
 
 

@@ -21,6 +21,30 @@ class MLP(nn.Module):
         return self.linears[-1](x)
 
 
+class CNN(nn.Module):
+    def __init__(
+        self,
+        image_height: int = 28,
+        image_width: int = 28,
+        channels: int = 16,
+        width: int = 128,
+        classes: int = 10,
+    ) -> None:
+        super().__init__()
+        self.image = (1, image_height, image_width)
+        down, across = (((side - 4) // 2 - 4) // 2 for side in self.image[1:])
+        self.conv1 = nn.Conv2d(1, channels, 5)
+        self.conv2 = nn.Conv2d(channels, 2 * channels, 5)
+        self.fc1 = nn.Linear(2 * channels * down * across, width)
+        self.fc2 = nn.Linear(width, classes)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = x.reshape(len(x), *self.image)
+        for conv in (self.conv1, self.conv2):
+            x = nn.functional.max_pool2d(torch.relu(conv(x)), 2)
+        return self.fc2(torch.relu(self.fc1(x.flatten(1))))
+
+
 class LiteAttention(nn.Module):
     def __init__(self, width: int, heads: int, causal: bool = False) -> None:
         super().__init__()

@@ -99,7 +99,7 @@ TEST_CASE("no verb changes its input, or replaces an output unasked", "[tools]")
 TEST_CASE("wrong usage exits with 2, and a failure with 1", "[tools]") {
   Shell shell;
   for (const char* arguments :
-       {"", "dance", "train cnn --out x", "train mlp", "train mlp --out x --epochs 0",
+       {"", "dance", "train rnn --out x", "train mlp", "train mlp --out x --epochs 0",
         "train mlp --out x --heads 2", "train mlp --out x --from y --width 3",
         "prune x --out y --amount 50", "eval x --device tpu", "train mlp --out x --from ''",
         "eval x --data ''"}) {

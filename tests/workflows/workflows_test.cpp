@@ -31,7 +31,8 @@ TEST_CASE("models stored in format 1 give the logits that PyTorch gets from them
           "[workflows][devices]") {
   on_every_device([](Device device) {
     for (const std::string name :
-         {"mlp", "mlp_pruned_int8", "classifier", "classifier_int8", "classifier_bpe", "lm"}) {
+         {"mlp", "mlp_pruned_int8", "classifier", "classifier_int8", "classifier_bpe", "lm", "cnn",
+          "cnn_int8", "cnn_mixed", "mlp_shrunk_sparse"}) {
       CAPTURE(name);
       const Model model = load_model(kStored / name);
       model.network->to(device);

@@ -1,0 +1,18 @@
+// The last steps to a code, for all devices. Like formulas.h, which must come before it, it is
+// included inside each device's namespace.
+
+/// A whole number held to 0 to 255. NaN gives 0.
+WICK_FORMULA Real to_byte(Real code) {
+  return math::select(code > 0, math::select(code < 255, code, Real(255)), Real(0));
+}
+
+/// The code of a sum of `job`, for the next layer.
+WICK_FORMULA Real requantize(const Int8Linear& job, Real sum, Real bias, Real scale) {
+  const Real steps = (sum + bias) * scale;
+  const float step = job.out_coding.scale;
+  // ReLU is the same at every scale, but GELU needs the real value.
+  const Real activated = job.activation == Activation::gelu
+                             ? formula::gelu(steps * step) * (1 / step)
+                             : formula::activate(job.activation, steps);
+  return to_byte(math::round(activated) + static_cast<float>(job.out_coding.zero_point));
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tensor/tensor.h"
+
+// Two ways to store a weight NAME in less room. Each keeps its shape in the i64 tensor NAME_shape.
+//
+//   sparse   NAME_values has the elements that are not zero, row by row, and the u8 NAME_bitmap a
+//            bit for every element, lowest first, which is set for those.
+//   nibbles  NAME_nibbles is u8 [outputs, ceil(inputs / 2)]: the codes -8 to 7 of `as_matrix`, plus
+//            8, two to a byte, the first in its low half.
+//
+// All results here are on the CPU.
+namespace wick::nn {
+
+Tensor shape_as_tensor(const Shape& shape);
+
+/// The three tensors that stand for `name`.
+NamedTensors to_sparse_tensors(const std::string& name, const Tensor& x);
+
+/// `state` with every sparse weight as a plain one.
+NamedTensors without_sparse_tensors(NamedTensors state);
+
+/// For i8 codes [outputs, inputs].
+Tensor to_nibbles(const Tensor& codes);
+
+/// `state` with every weight in nibbles as i8 codes.
+NamedTensors without_nibbles(NamedTensors state);
+
+}  // namespace wick::nn
