@@ -30,16 +30,13 @@ struct Cursor {
 
 // From one int8 layer to the next, the numbers stay codes.
 Tensor run_int8_layers(Cursor& cursor, const Tensor& x) {
-  auto* layer = cursor.peek<QuantizedLinear>();
-  quant::CodedRows codes = layer->encode(x);
-  for (;;) {
-    const Activation activation = cursor.pass_linear();
-    auto* next = cursor.peek<QuantizedLinear>();
-    if (next == nullptr || next->is_dynamic() || layer->is_dynamic())
-      return layer->apply(codes, activation);
-    codes = layer->apply_for(*next, codes, activation);
-    layer = next;
+  std::vector<QuantizedLinear::Stage> stages;
+  for (auto* layer = cursor.peek<QuantizedLinear>(); layer != nullptr;
+       layer = cursor.peek<QuantizedLinear>()) {
+    if (!stages.empty() && (layer->is_dynamic() || stages.back().layer->is_dynamic())) break;
+    stages.push_back({layer, cursor.pass_linear()});
   }
+  return QuantizedLinear::run_in_a_row(x, stages);
 }
 
 }  // namespace

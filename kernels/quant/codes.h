@@ -1,10 +1,8 @@
 // The last steps to a code, for all devices. Like formulas.h, which must come before it, it is
 // included inside each device's namespace.
 
-/// A whole number held to 0 to 255. NaN gives 0.
-WICK_FORMULA Real to_byte(Real code) {
-  return math::select(code > 0, math::select(code < 255, code, Real(255)), Real(0));
-}
+/// A whole number held to 0 to 255.
+WICK_FORMULA Real to_byte(Real code) { return math::min(math::max(code, 0), 255); }
 
 /// The code of a sum of `job`, for the next layer.
 WICK_FORMULA Real requantize(const Int8Linear& job, Real sum, Real bias, Real scale) {

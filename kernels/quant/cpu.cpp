@@ -33,30 +33,27 @@ Coding fit_to_row(Floats in, int64_t length) {
   Real low = 0;
   Real high = 0;
   for (const Chunk at : Chunks{length}) {
-    low = hn::Min(low.lanes, at.load(in).lanes);
-    high = hn::Max(high.lanes, at.load(in).lanes);
+    low = math::min(low, at.load(in));
+    high = math::max(high, at.load(in));
   }
   return QuantizeRows::fit(hn::ReduceMin(kFloats, low.lanes), hn::ReduceMax(kFloats, high.lanes));
 }
 
-void quantize_rows(const QuantizeRows& job) {
+template <bool kIsBf16>
+void quantize_row(const QuantizeRows& job, int64_t row) {
   const int64_t length = job.out.length;
-  parallel_for(job.rows, length, [job, length](int64_t begin, int64_t end) HWY_ATTR {
-    for (int64_t row = begin; row < end; ++row) {
-      const Floats in = job.in + row * length;
-      uint8_t* codes = job.out.codes(row);
-      const Coding coding = job.dynamic ? fit_to_row(in, length) : job.fixed;
-      const Real inverse_scale = 1 / coding.scale;
-      const Real zero_point = static_cast<float>(coding.zero_point);
-      Real poison = 0;  // stays 0 while all is finite
-      for (const Chunk at : Chunks{length}) {
-        const Real x = at.load(in);
-        poison = hn::Or(poison.lanes, (x - x).lanes);  // NOLINT(misc-redundant-expression)
-        store_codes(codes + at.start, to_byte(formula::quantize(x, inverse_scale, zero_point)));
-      }
-      job.out.coding(row) = {coding.scale + sum_of_lanes(poison), coding.zero_point};
-    }
-  });
+  const Floats in((job.in + row * length).address, kIsBf16);
+  uint8_t* codes = job.out.codes(row);
+  const Coding coding = job.dynamic ? fit_to_row(in, length) : job.fixed;
+  const Real inverse_scale = 1 / coding.scale;
+  const Real zero_point = static_cast<float>(coding.zero_point);
+  Real poison = 0;  // stays 0 while all is finite
+  for (const Chunk at : Chunks{length}) {
+    const Real x = at.load(in);
+    poison = hn::Or(poison.lanes, (x - x).lanes);  // NOLINT(misc-redundant-expression)
+    store_codes(codes + at.start, to_byte(formula::quantize(x, inverse_scale, zero_point)));
+  }
+  job.out.coding(row) = {coding.scale + sum_of_lanes(poison), coding.zero_point};
 }
 
 /// sums[kRows][kVectors * kLanes] = rows of codes times the weights of the outputs from `output`
@@ -138,12 +135,17 @@ void multiply_strip(const Int8Linear& job, int64_t first, int64_t end) {
   for (int64_t row = first; !job.out && row < end; ++row) job.pass_coding_on(row);
 }
 
-void int8_linear(const Int8Linear& job) {
-  constexpr int64_t kStripRows = 8 * kCodeRows;
-  const int64_t cost = job.outputs * (1 + job.in.length / 64);
-  parallel_for(job.rows, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
-    for (int64_t row = begin; row < end; row += kStripRows)
-      multiply_strip(job, row, lesser(row + kStripRows, end));
+void int8_layers(const Int8Layers& job) {
+  constexpr int64_t kStripRows = 4 * kCodeRows;
+  const auto quantize = job.input.in.is_bf16 ? quantize_row<true> : quantize_row<false>;
+  int64_t cost = job.input.out.length;
+  for (const Int8Linear& layer : job.layers) cost += layer.outputs * (1 + layer.in.length / 64);
+  parallel_for(job.input.rows, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
+    for (int64_t first = begin; first < end; first += kStripRows) {
+      const int64_t last = lesser(first + kStripRows, end);
+      for (int64_t row = first; row < last; ++row) quantize(job.input, row);
+      for (const Int8Linear& layer : job.layers) multiply_strip(layer, first, last);
+    }
   });
 }
 
@@ -152,7 +154,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wick::kernels::cpu {
-WICK_CPU_KERNEL(quantize_rows, QuantizeRows);
-WICK_CPU_KERNEL(int8_linear, Int8Linear);
+WICK_CPU_KERNEL(int8_layers, Int8Layers);
 }  // namespace wick::kernels::cpu
 #endif

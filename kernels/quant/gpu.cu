@@ -82,12 +82,13 @@ __global__ void int8_linear_dp4a(Int8Linear job) {
   }
 }
 
-void quantize_rows(const QuantizeRows& job) { launch_warps(quantize_rows_warp, job.rows, job); }
-
-void int8_linear(const Int8Linear& job) {
-  const dim3 grid(ceil_div(job.rows, kRowsPerThread * kWarpsPerBlock),
-                  ceil_div(job.outputs, kWarpSize));
-  launch(int8_linear_dp4a, grid, dim3(kWarpSize, kWarpsPerBlock), job);
+void int8_layers(const Int8Layers& job) {
+  launch_warps(quantize_rows_warp, job.input.rows, job.input);
+  for (const Int8Linear& layer : job.layers) {
+    const dim3 grid(ceil_div(layer.rows, kRowsPerThread * kWarpsPerBlock),
+                    ceil_div(layer.outputs, kWarpSize));
+    launch(int8_linear_dp4a, grid, dim3(kWarpSize, kWarpsPerBlock), layer);
+  }
 }
 
 }  // namespace wick::kernels::WICK_GPU

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <vector>
+
 #include "kernels/elementwise/elementwise.h"
 #include "kernels/runtime/floats.h"
 
-// Linear layers on 8-bit integers: `quantize_rows` makes codes of floats, and `int8_linear`
-// multiplies codes. Its sums are exact, and the same on every device.
+// Linear layers on 8-bit integers. The input's floats become codes, and each layer multiplies
+// codes. Its sums are exact, and the same on every device.
 namespace wick::kernels {
 
 /// real = (code - zero_point) * scale
@@ -39,7 +41,6 @@ struct QuantizeRows {
     return {scale, convert<int32_t>(0.5f - low / scale)};
   }
 };
-WICK_KERNEL(quantize_rows, QuantizeRows);
 
 /// With sum = the sum of (code - zero_point) * weight, the result is either floats,
 ///
@@ -80,6 +81,11 @@ struct Int8Linear {
     out_codes.coding(row) = {out_coding.scale + 0 * in.coding(row).scale, out_coding.zero_point};
   }
 };
-WICK_KERNEL(int8_linear, Int8Linear);
+/// Layers that feed one another. No row needs another, so a CPU thread takes its rows through all.
+struct Int8Layers {
+  QuantizeRows input;
+  std::vector<Int8Linear> layers;
+};
+WICK_KERNEL(int8_layers, Int8Layers);
 
 }  // namespace wick::kernels

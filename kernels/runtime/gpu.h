@@ -79,6 +79,8 @@ WICK_FORMULA T select(bool condition, T yes, T no) {
   return condition ? yes : no;
 }
 WICK_FORMULA float abs(float x) { return fabsf(x); }
+WICK_FORMULA float min(float x, float y) { return fminf(x, y); }
+WICK_FORMULA float max(float x, float y) { return fmaxf(x, y); }
 WICK_FORMULA float round(float x) { return rintf(x); }
 WICK_FORMULA float floor(float x) { return floorf(x); }
 WICK_FORMULA float sqrt(float x) { return sqrtf(x); }

@@ -8,22 +8,8 @@
 #include "tensor/floats.h"
 
 namespace wick::nn::quant {
-namespace {
-
+using kernels::CodeRows;
 using kernels::Int8Linear;
-
-CodedRows empty_codes(const Shape& shape, Device device) {
-  const int64_t length = shape[shape.rank() - 1];
-  return {Tensor::empty({shape.numel() / length, kernels::CodeRows::row_bytes(length)},
-                        {DType::u8, device}),
-          shape};
-}
-
-}  // namespace
-
-kernels::CodeRows CodedRows::for_kernel() const {
-  return {static_cast<uint8_t*>(bytes.mutable_address()), shape[shape.rank() - 1]};
-}
 
 QuantizedLinear::QuantizedLinear(const Linear& dense, const Quantizer& input, bool per_channel)
     : FrozenLinear(dense, "an int8 layer") {
@@ -75,21 +61,9 @@ void QuantizedLinear::pack() {
   requantization_.output_scale = 0;
 }
 
-CodedRows QuantizedLinear::encode(const Tensor& x) const {
-  check_input(x);
-  const Tensor in = raw::contiguous(x);
-  CodedRows codes = empty_codes(x.shape(), x.device());
-  kernels::quantize_rows(
-      x.device(), {codes.for_kernel(), floats_of(in), codes.bytes.size(0), is_dynamic(), input_});
-  return codes;
-}
-
-Int8Linear QuantizedLinear::job_for(const CodedRows& x, Activation activation) const {
-  check(x.shape[x.shape.rank() - 1] == inputs(),
-        "an int8 layer: an input of shape {} does not end in {} features", x.shape, inputs());
-  check_same_device("an int8 layer", x.bytes, weight_);
-  return {.in = x.for_kernel(),
-          .rows = x.bytes.size(0),
+Int8Linear QuantizedLinear::job_for(CodeRows in, int64_t rows, Activation activation) const {
+  return {.in = in,
+          .rows = rows,
           .outputs = outputs(),
           .weights = packed_weight_.data<int8_t>(),
           .weight_sums = weight_sums_.data<int32_t>(),
@@ -98,31 +72,49 @@ Int8Linear QuantizedLinear::job_for(const CodedRows& x, Activation activation) c
           .activation = activation};
 }
 
-Tensor QuantizedLinear::apply(const CodedRows& x, Activation activation) const {
-  const Tensor out = empty_result(x.shape);
-  Int8Linear job = job_for(x, activation);
-  job.out = mutable_floats_of(out);
-  kernels::int8_linear(out.device(), job);
-  return record("int8_linear", out);
-}
-
-CodedRows QuantizedLinear::apply_for(const QuantizedLinear& next, const CodedRows& x,
-                                     Activation activation) {
+// Has `job` write the codes that `next` reads.
+void QuantizedLinear::aim_at(const QuantizedLinear& next, Int8Linear& job) {
   check(!is_dynamic() && !next.is_dynamic(), "a dynamic int8 layer takes and returns floats");
+  check(next.inputs() == outputs(), "an int8 layer of {} outputs cannot feed one of {} inputs",
+        outputs(), next.inputs());
+  check_same_device("an int8 layer", weight_, next.weight_);
   if (requantization_.output_scale != next.input_.scale) {
     // A weight that is all zeros may have a scale of 0. The bias must still get through.
     const Tensor step_of_sum = where(weight_scale_ == 0, 1e-12, weight_scale_) * input_.scale;
     requantization_ = {next.input_.scale, step_of_sum / next.input_.scale,
                        bias_or_zeros() / step_of_sum};
   }
-  CodedRows out = empty_codes(x.shape.with(x.shape.rank() - 1, outputs()), x.bytes.device());
-  Int8Linear job = job_for(x, activation);
-  job.out_codes = out.for_kernel();
   job.out_coding = next.input_;
   job.scales = requantization_.scales.data<float>();
   job.bias = requantization_.bias.data<float>();
-  kernels::int8_linear(x.bytes.device(), job);
-  return out;
+}
+
+Tensor QuantizedLinear::run_in_a_row(const Tensor& x, const std::vector<Stage>& stages) {
+  const QuantizedLinear& first = *stages.at(0).layer;
+  first.check_input(x);
+  const Tensor in = raw::contiguous(x);
+  const int64_t rows = x.numel() / first.inputs();
+
+  // One block of memory holds every layer's input codes, one after another.
+  int64_t row_bytes = 0;
+  for (const Stage& stage : stages) row_bytes += CodeRows::row_bytes(stage.layer->inputs());
+  const kernels::Buffer room(x.device(), rows * row_bytes);
+  CodeRows codes{room.data<uint8_t>(), first.inputs()};
+
+  kernels::Int8Layers all{{codes, floats_of(in), rows, first.is_dynamic(), first.input_}, {}};
+  all.layers.reserve(stages.size());
+  for (size_t i = 0; i < stages.size(); ++i) {
+    QuantizedLinear& layer = *stages[i].layer;
+    Int8Linear& job = all.layers.emplace_back(layer.job_for(codes, rows, stages[i].activation));
+    if (i + 1 == stages.size()) break;
+    layer.aim_at(*stages[i + 1].layer, job);
+    job.out_codes = codes = {codes.codes(rows), layer.outputs()};
+  }
+  const Tensor out = stages.back().layer->empty_result(x.shape());
+  all.layers.back().out = mutable_floats_of(out);
+  kernels::int8_layers(x.device(), all);
+  out.mark_computed_from(x, "int8_layers");
+  return record("int8_layers", out);
 }
 
 }  // namespace wick::nn::quant

@@ -6,14 +6,6 @@
 
 namespace wick::nn::quant {
 
-/// u8 codes on their way into a QuantizedLinear, in the form of kernels::CodeRows.
-struct CodedRows {
-  Tensor bytes;
-  Shape shape;  ///< of what they stand for
-
-  kernels::CodeRows for_kernel() const;
-};
-
 /// In the place of an input's scale and zero point: fit those to each row as it comes.
 inline const Quantizer kDynamic;
 
@@ -27,20 +19,23 @@ class QuantizedLinear : public FrozenLinear {
 
   bool is_dynamic() const { return !input_scale_.defined(); }
   Tensor weight() const override;
-  using FrozenLinear::apply;
+  struct Stage {
+    QuantizedLinear* layer;
+    Activation activation;
+  };
 
-  /// The two halves of `apply`, and the second with codes for `next` as its result.
-  CodedRows encode(const Tensor& x) const;
-  Tensor apply(const CodedRows& x, Activation activation) const;
-  CodedRows apply_for(const QuantizedLinear& next, const CodedRows& x, Activation activation);
+  /// Runs layers that feed one another, and hands codes on between them. None of several may be
+  /// dynamic.
+  static Tensor run_in_a_row(const Tensor& x, const std::vector<Stage>& stages);
 
  private:
   Tensor infer(const Tensor& x, Activation activation) override {
-    return apply(encode(x), activation);
+    return run_in_a_row(x, {{this, activation}});
   }
   void state_changed() override { pack(); }
   void pack();
-  kernels::Int8Linear job_for(const CodedRows& x, Activation activation) const;
+  kernels::Int8Linear job_for(kernels::CodeRows in, int64_t rows, Activation activation) const;
+  void aim_at(const QuantizedLinear& next, kernels::Int8Linear& job);
 
   // What is saved, beside the bias.
   Tensor weight_;            // i8, in the shape of the dense one

@@ -130,7 +130,8 @@ TEST_CASE("a CNN learns from a folder of pictures, and reads and shows others", 
   shell.fails("predict cnn --text a", "a model of images");
   shell.fails("eval cnn --data digits", "is not one of the model's");
 
-  CHECK(shell.json("export cnn --out cnn.onnx")["bytes"] == shell.read("cnn.onnx").size());
+  const auto exported = shell.json("export cnn --out cnn.onnx");
+  CHECK(exported["bytes"] == shell.read("cnn.onnx").size());
   shell.fails("export cnn --out cnn.onnx", "--force");
   shell.json("quantize cnn --dynamic --out dynamic");
   shell.fails("export dynamic --out x.onnx", "cannot export the layer conv1");

@@ -158,6 +158,9 @@ HWY_INLINE T select(bool condition, T yes, T no) {
 }
 
 HWY_INLINE Real abs(Real x) { return hn::Abs(x.lanes); }
+/// These two may lose a NaN.
+HWY_INLINE Real min(Real x, Real y) { return hn::Min(x.lanes, y.lanes); }
+HWY_INLINE Real max(Real x, Real y) { return hn::Max(x.lanes, y.lanes); }
 HWY_INLINE Real round(Real x) { return hn::Round(x.lanes); }
 HWY_INLINE Real floor(Real x) { return hn::Floor(x.lanes); }
 HWY_INLINE Real sqrt(Real x) { return hn::Sqrt(x.lanes); }
