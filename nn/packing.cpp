@@ -99,4 +99,27 @@ NamedTensors without_nibbles(NamedTensors state) {
   return unpacked(std::move(state), {"_nibbles", "_shape"}, unpack_nibbles);
 }
 
+int64_t group_size_for(int64_t inputs, int64_t groups) {
+  return static_cast<int64_t>(std::bit_ceil<uint64_t>(ceil_div(inputs, groups)));
+}
+
+NamedTensors with_plain_weights(const NamedTensors& state) {
+  NamedTensors plain = without_nibbles(without_sparse_tensors(state));
+  for (auto& [name, weight] : plain) {
+    const auto found = state.find(name + "_zero_point");
+    if (found == state.end() || found->second.rank() != 2 || found->second.numel() == 0) continue;
+    const Tensor codes = as_matrix(on_host(weight));
+    const Tensor zero_points = for_each_weight(on_host(found->second), codes.size(-1));
+    weight = from_matrix(to(codes - zero_points, DType::i32), weight.shape());
+  }
+  return plain;
+}
+
+Tensor for_each_weight(const Tensor& of_groups, int64_t inputs) {
+  const int64_t size = group_size_for(inputs, of_groups.size(1));
+  std::vector<int64_t> groups(inputs);
+  for (int64_t input = 0; input < inputs; ++input) groups[input] = input / size;
+  return index_select(of_groups, 1, tensor(groups));
+}
+
 }  // namespace wick::nn

@@ -26,4 +26,14 @@ Tensor to_nibbles(const Tensor& codes);
 /// `state` with every weight in nibbles as i8 codes.
 NamedTensors without_nibbles(NamedTensors state);
 
+/// How many of a row's `inputs` share each of its scales. Only one power of two gives that many.
+int64_t group_size_for(int64_t inputs, int64_t groups);
+
+/// Spreads [outputs, groups] over [outputs, inputs].
+Tensor for_each_weight(const Tensor& of_groups, int64_t inputs);
+
+/// `state` with every weight unpacked and, if it has zero points, as i32 codes less those. An
+/// element is then 0 just where the weight is.
+NamedTensors with_plain_weights(const NamedTensors& state);
+
 }  // namespace wick::nn

@@ -56,7 +56,7 @@ ParameterCount count_parameters(const Tensor& x) {
 ParameterCount count_parameters(const NamedTensors& state) {
   const NoGrad no_grad;
   ParameterCount total;
-  for (const auto& [name, x] : without_nibbles(without_sparse_tensors(apply_masks(state)))) {
+  for (const auto& [name, x] : with_plain_weights(apply_masks(state))) {
     const auto ends_with = [&name = name](const char* part) {
       return ('.' + name).ends_with(part);
     };

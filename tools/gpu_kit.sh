@@ -8,7 +8,7 @@ kit=$3
 rm -rf "$kit"
 mkdir -p "$kit/bin" "$kit/lib"
 # Without symbols the programs are much smaller. They can then no longer use sim.
-for program in wick_tests wick bench quickstart first_kernel_cuda reduction matmul; do
+for program in wick_tests bench quickstart first_kernel_cuda reduction matmul; do
   objcopy --strip-all "$1/$program" "$kit/bin/$program"
 done
 objcopy --strip-debug "$2" "$kit/bin/first_kernel_for_cuda_gdb"

@@ -1,3 +1,4 @@
+#include "nn/packing.h"
 #include "nn/state.h"
 #include "report/table.h"
 #include "report/units.h"
@@ -6,6 +7,14 @@
 
 namespace wick::tools {
 namespace {
+
+/// The dtype of a tensor of the file, or how the tensors that stand for a weight hold it.
+std::string stored_as(const std::string& name, const NamedTensors& file) {
+  if (file.contains(name)) return to_string(file.at(name).dtype());
+  return file.contains(name + "_nibbles")
+             ? "i4"
+             : "sparse " + to_string(file.at(name + "_values").dtype());
+}
 
 class Inspect : public Verb {
  public:
@@ -32,12 +41,13 @@ Answer describe_weights(const Path& file, bool list_tensors) {
 
   report::Table table({"tensor", "dtype", "shape", "non-zero", "sparsity"});
   auto list = nlohmann::ordered_json::array();
-  for (const auto& [name, x] : tensors) {
+  for (const auto& [name, x] : nn::with_plain_weights(tensors)) {
+    const std::string dtype = stored_as(name, tensors);
     const nn::ParameterCount count = nn::count_parameters(x);
-    table.add({one_line(name), to_string(x.dtype()), to_string(x.shape()),
-               report::count(count.nonzero), report::percent(count.sparsity())});
+    table.add({one_line(name), dtype, to_string(x.shape()), report::count(count.nonzero),
+               report::percent(count.sparsity())});
     list.push_back({{"name", name},
-                    {"dtype", to_string(x.dtype())},
+                    {"dtype", dtype},
                     {"shape", std::vector(x.shape().begin(), x.shape().end())},
                     {"nonzero", count.nonzero}});
   }

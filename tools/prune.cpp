@@ -18,7 +18,7 @@ class Prune : public Verb {
     add_data_flags();
     flags
         ->add_option("--amount", amount_,
-                     "The share of the weights, or of the units, that ends up zero")
+                     "The share of the weights, or of the units, to set to zero")
         ->check(number_within(0, 1));
     flags->add_option("--method", method_, "global, layer, random, structured or 2:4")
         ->capture_default_str()
@@ -36,11 +36,14 @@ class Prune : public Verb {
         ->check(CLI::IsMember({"dense", "sparse"}));
     flags->callback([this] {
       require_out_or_sensitivity();
-      if (!amount_ && !sensitivity && method_ != "2:4") throw CLI::RequiredError("--amount");
+      allow_only_if(!sensitivity, {"--amount", "--method", "--layers", "--shrink", "--store"},
+                    "making a model");
+      allow_only_if(sensitivity, {"--data"}, "--sensitivity");
+      allow_only_if(method_ == "structured", {"--norm"}, "--method structured");
+      if (!amount_ && !sensitivity && !shrink_ && method_ != "2:4")
+        throw CLI::RequiredError("--amount");
       if (method_ == "2:4" && amount_.value_or(0.5) != 0.5)
         throw CLI::ValidationError("2:4 always prunes 0.5");
-      if (norm_ && method_ != "structured")
-        throw CLI::ValidationError("--norm is for --method structured");
     });
   }
 
@@ -60,7 +63,7 @@ class Prune : public Verb {
 
   void prune(nn::Module& network, const nn::prune::Layers& layers) const {
     if (method_ == "2:4") return nn::prune::two_of_four(network, layers);
-    const double amount = amount_.value();
+    const double amount = amount_.value_or(0);
     if (method_ == "layer") return nn::prune::l1(network, amount, layers);
     if (method_ == "random") return nn::prune::random(network, amount, layers);
     if (method_ == "structured")
@@ -92,12 +95,15 @@ class Prune : public Verb {
     if (!sensitivity) check_out_folder();
     Model model = load(device);
     check(model.config.quantized.empty(),
-          "an int8 model cannot be pruned: prune the float one, and quantize it again");
+          "a quantized model cannot be pruned: prune the float one, and quantize it again");
     nn::prune::to_dense(*model.network);
     if (sensitivity) return scan(model);
 
     prune(*model.network, chosen_layers(model));
-    if (shrink_) nn::prune::shrink(*model.network);
+    if (shrink_ && nn::prune::shrink(*model.network).empty())
+      fmt::print(stderr,
+                 "note: nothing has shrunk: no hidden unit between two linear layers is without "
+                 "weights\n");
     store_sparse(model, store_ == "sparse");
     return save(model);
   }

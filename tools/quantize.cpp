@@ -63,16 +63,8 @@ class Quantize : public Verb {
     return weights_only_ || bits_ != 8 ? Mode::weights_only : dynamic_ ? Mode::dynamic : Mode::int8;
   }
 
-  // A flag that would do nothing is a misunderstanding.
   void check_flags() const {
     require_out_or_sensitivity();
-    const auto allow_only_if = [&](bool allowed, std::initializer_list<const char*> names,
-                                   const char* purpose) {
-      for (const char* name : names) {
-        if (!allowed && flags->count(name) > 0)
-          throw CLI::ValidationError(fmt::format("{} is only for {}", name, purpose));
-      }
-    };
     allow_only_if(mode() == Mode::int8, {"--preset", "--observer", "--samples", "--ranges"},
                   "calibrated int8");
     allow_only_if(mode() != Mode::weights_only, {"--dynamic", "--per-tensor"},

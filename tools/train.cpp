@@ -189,6 +189,8 @@ class Train : public Verb {
     Task task = make_task();
     if (final_sparsity_ > 0) nn::prune::global_l1_to(*task.model.network, 0);  // masks, for --store
     if (!store_.empty()) store_sparse(task.model, store_ == "sparse");
+    check(store_ != "sparse" || !task.model.config.sparse.empty(),
+          "--store sparse needs pruned layers: add --prune-to, or start --from a pruned model");
     task.model.network->to(device);
     announce(task);
 

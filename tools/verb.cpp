@@ -95,6 +95,14 @@ void Verb::require_out_or_sensitivity() const {
   if (out.empty() && !sensitivity) throw CLI::RequiredError("--out");
 }
 
+void Verb::allow_only_if(bool allowed, std::initializer_list<const char*> names,
+                         const char* purpose) const {
+  for (const char* name : names) {
+    if (!allowed && flags->count(name) > 0)
+      throw CLI::ValidationError(fmt::format("{} is only for {}", name, purpose));
+  }
+}
+
 Model Verb::load(Device device) const {
   Model model = load_model(model_path, weights);
   if (std::filesystem::exists(model_in(model_path) / kCheckpointFile))

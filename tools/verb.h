@@ -55,6 +55,10 @@ class Verb {
   void add_out_or_sensitivity_flags(const std::string& what);
   void require_out_or_sensitivity() const;
 
+  /// A flag that would do nothing is a misunderstanding, and so wrong usage.
+  void allow_only_if(bool allowed, std::initializer_list<const char*> names,
+                     const char* purpose) const;
+
   Model load(Device device) const;
   DataSource source() const { return {data_path, text_options}; }
   IfExists if_exists() const { return force ? IfExists::replace : IfExists::refuse; }

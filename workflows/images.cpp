@@ -1,5 +1,7 @@
 #include "workflows/images.h"
 
+#include <algorithm>
+
 #include "autograd/ops.h"
 #include "data/labelled_texts.h"
 
@@ -30,7 +32,8 @@ LabelledImages read_images(const Path& folder, data::Part part, data::Normalisat
     const data::LabelledPictures pictures = data::load_pictures(folder, part, framing);
     const data::LabelledTexts names{{}, pictures.labels};
     return {{data::normalised(pictures.pixels, normalisation), names.label_ids(names.classes())},
-            names.classes()};
+            names.classes(),
+            true};
   }
   LabelledImages images{
       data::load_images(folder.empty() ? data::mnist_folder() : folder, part, normalisation), {}};
@@ -61,6 +64,16 @@ Architecture fitted_to(const LabelledImages& images, Architecture architecture) 
 data::Dataset images_for(const ModelConfig& config, const Path& folder, data::Part part) {
   LabelledImages images = read_images(folder, part, config.normalisation, config.framing);
   check_fits(config, shape_of_one(images.dataset));
+  const auto is_number = [](const std::string& label) {
+    return label.find_first_not_of("0123456789") == std::string::npos;
+  };
+  if (!images.are_named &&
+      !std::ranges::all_of(config.labels, is_number)) {  // then the numbers are places
+    check(images.classes.size() <= config.labels.size(),
+          "the images have {} classes, and the model knows {}", images.classes.size(),
+          config.labels.size());
+    return images.dataset;
+  }
   data::LabelledTexts names;
   for (const int64_t label : images.dataset.labels.to_vector<int64_t>())
     names.labels.push_back(images.classes[label]);

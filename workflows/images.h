@@ -8,6 +8,7 @@ namespace wick {
 struct LabelledImages {
   data::Dataset dataset;
   std::vector<std::string> classes;  ///< the name of each label
+  bool are_named = false;            ///< IDX files only number them
 };
 
 /// A folder of IDX files, or of pictures in a subfolder for each class. An empty path stands for

@@ -107,8 +107,10 @@ ModelConfig parse_config(const std::string& text) {
   config.pruned = list("pruned");
   config.quantized = list("quantized");
   config.sparse = list("sparse");
-  if (json.contains("shrunk"))
-    config.shrunk = field<std::map<std::string, int64_t>>(json, "shrunk");
+  for (const auto& [layer, units] : json.contains("shrunk")
+                                        ? field<std::map<std::string, Json>>(json, "shrunk")
+                                        : std::map<std::string, Json>())
+    config.shrunk[layer] = field<int64_t>(json["shrunk"], layer);
   config.trained_on = list("trained_on");
   check_config(config);
   return config;

@@ -29,6 +29,7 @@ Json settings_of(const Task& task, const FitOptions& options) {
   Json config = Json::parse(config_text(task.model.config));
   for (const char* derived : {"wick_format", "trained_on", "quantized"}) config.erase(derived);
   settings.update(config);
+  settings["sparse"] = task.model.config.sparse;
   settings["data"] = task.train.fingerprint(kAllBytes);
   settings["validation_data"] = task.validation.fingerprint(kAllBytes);
   return settings;

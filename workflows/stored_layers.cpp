@@ -1,7 +1,6 @@
 #include "workflows/stored_layers.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "nn/packing.h"
 #include "nn/prune/prune.h"
@@ -29,11 +28,8 @@ std::unique_ptr<nn::Module> quantized_like(const NamedTensors& own, const nn::Li
   const Tensor& scales = own.at("weight_scale");
   if (scales.rank() != 2) return std::make_unique<QuantizedLinear>(dense, kDynamic);
 
-  // Only one power of two cuts the inputs into that many groups.
-  const int64_t groups = scales.size(1);
   const int64_t inputs = dense.weight().shape().without(0).numel();
-  const auto size =
-      groups <= 1 ? 0 : static_cast<int64_t>(std::bit_ceil<uint64_t>(ceil_div(inputs, groups)));
+  const int64_t size = scales.size(1) <= 1 ? 0 : nn::group_size_for(inputs, scales.size(1));
   return std::make_unique<NarrowLinear>(dense,
                                         WeightFormat{own.contains("weight_nibbles") ? 4 : 8, size,
                                                      !own.contains("weight_zero_point")});
@@ -73,9 +69,10 @@ NamedTensors store_layers(nn::Module& network, ModelConfig& config) {
     const int64_t left = nn::named(name + ".bias", state).numel();
     if (left != units) config.shrunk[name] = left;
   }
-  // Weights of four bits have no sparse form.
-  std::erase_if(config.sparse,
-                [&](const std::string& name) { return !state.contains(name + ".weight"); });
+  // Weights of four bits have no sparse form, and with zero points, a zero's code is not 0.
+  std::erase_if(config.sparse, [&](const std::string& name) {
+    return !state.contains(name + ".weight") || state.contains(name + ".weight_zero_point");
+  });
   for (const std::string& name : config.sparse) {
     const auto weight = state.extract(name + ".weight");
     state.merge(nn::to_sparse_tensors(weight.key(), weight.mapped()));

@@ -151,7 +151,7 @@ Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& sour
 
 void check_is_float(const Model& model) {
   check(model.config.quantized.empty(),
-        "an int8 model cannot be trained: fine-tune the float one, and quantize it again");
+        "a quantized model cannot be trained: fine-tune the float one, and quantize it again");
 }
 
 void prepare_for_tuning(const Model& model) {

@@ -44,14 +44,11 @@ NarrowLinear::NarrowLinear(const Linear& dense, WeightFormat format)
   if (!format.symmetric)
     zero_points_ = add_buffer("weight_zero_point", wick::to(groups.zero_point, device));
 
-  std::vector<int64_t> group_of(inputs());
-  for (int64_t input = 0; input < inputs(); ++input) group_of[input] = input / group_size_;
-  const auto for_each_weight = [&](const Tensor& x) {
-    return wick::to(index_select(x, 1, tensor(group_of)), device);
+  const auto spread = [&](const Tensor& x) {
+    return wick::to(for_each_weight(x, inputs()), device);
   };
-  const Tensor codes = wick::to(quantize_codes(weight, for_each_weight(groups.scale),
-                                               for_each_weight(groups.zero_point), range),
-                                DType::i8);
+  const Tensor codes = wick::to(
+      quantize_codes(weight, spread(groups.scale), spread(groups.zero_point), range), DType::i8);
   if (bits_ == 8) {
     stored_ = add_buffer("weight", from_matrix(codes, weight_shape()));
   } else {

@@ -105,7 +105,8 @@ void convert(Module& model) {
       fail("cannot quantize {}: {}", name, error.what());
     }
   }
-  check(!replacements.empty(), "quantize: every layer was skipped, or prepare() was not called");
+  check(!replacements.empty(),
+        "quantize: there is no layer to convert: all were skipped, or none prepared");
   for (auto& [child, quantized] : replacements) child->module = std::move(quantized);
 }
 

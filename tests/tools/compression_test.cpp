@@ -64,6 +64,12 @@ TEST_CASE("each way of pruning gives its zeros, and sparse storage changes only 
   CHECK(sparse["parameters"] == dense["parameters"]);
   CHECK(4 * sparse["bytes"].get<int>() < dense["bytes"]);
   CHECK(shell.accuracy("sparse") == shell.accuracy("dense"));
+  CHECK(shell.json("inspect sparse")["tensors"][1]["nonzero"] ==
+        shell.json("inspect dense")["tensors"][1]["nonzero"]);
+  for (const std::string bits : {"4", "8"})
+    CHECK(shell.json("quantize sparse --out affine --force --weights-only --affine --bits " +
+                     bits)["nonzero"] <= dense["nonzero"]);
+  shell.fails("train mlp --data digits --out x --store sparse", "needs pruned layers");
   shell.json("prune sparse --out back --amount 0");
   CHECK_CLOSE(shell.tensors("back").at("fc1.weight"), shell.tensors("dense").at("fc1.weight"), 0);
 
@@ -109,8 +115,18 @@ TEST_CASE("each way of quantizing is stored, loaded, and stays accurate", "[tool
   for (const char* arguments :
        {"quantize mlp", "quantize mlp --out x --bits 3",
         "quantize mlp --out x --bits 4 --preset x86", "quantize mlp --out x --group 32",
-        "prune mlp --out x", "prune mlp --out x --sensitivity"})
+        "prune mlp --out x", "prune mlp --out x --sensitivity",
+        "prune mlp --sensitivity --layers fc1"})
     CHECK(shell.run(arguments) == 2);
+}
+
+TEST_CASE("classes that were given names still go with the numbers of IDX files", "[tools]") {
+  DigitShell shell;
+  const double before = shell.accuracy("mlp");
+  auto config = nlohmann::json::parse(shell.read("mlp/config.json"));
+  config["labels"][0] = "zero";
+  shell.file("mlp/config.json", config.dump());
+  CHECK(shell.accuracy("mlp") == before);
 }
 
 TEST_CASE("a CNN learns from a folder of pictures, and reads and shows others", "[tools]") {
@@ -128,7 +144,8 @@ TEST_CASE("a CNN learns from a folder of pictures, and reads and shows others", 
   CHECK(shell.read("seen.svg").find("ring: ") != std::string::npos);
   CHECK(shell.json("predict mlp a.png")["predictions"][0]["label"] == "0");
   shell.fails("predict cnn --text a", "a model of images");
-  shell.fails("eval cnn --data digits", "is not one of the model's");
+  shell.fails("eval cnn --data digits", "the images have 10 classes, and the model knows 2");
+  shell.fails("eval mlp --data mine", "is not one of the model's");
 
   const auto exported = shell.json("export cnn --out cnn.onnx");
   CHECK(exported["bytes"] == shell.read("cnn.onnx").size());

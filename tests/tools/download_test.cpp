@@ -71,22 +71,23 @@ TEST_CASE("a download is unpacked, credited, and not fetched twice", "[tools][do
 
 TEST_CASE("a download that fails leaves nothing", "[tools][download]") {
   const Checkout checkout;
-  std::string cause = "wrong SHA-256";
-  SECTION("the file is another") {}
+  const auto fails_with = [&](const std::string& cause) {
+    CHECK(checkout.download("imdb") == 1);
+    CHECK(checkout.said(cause));
+    CHECK(checkout.output("stdout").empty());
+    CHECK(!fs::exists(checkout.imdb()));
+    CHECK(!fs::exists(checkout.partial()));
+  };
+  SECTION("the file is another") { fails_with("wrong SHA-256"); }
   SECTION("curl fails") {
     checkout.curl_then("false");
-    cause = "the download failed";
+    fails_with("the download failed");
   }
   SECTION("tar fails") {
     checkout.file("served", "no archive");
     checkout.trust_served();
-    cause = "could not be unpacked";
+    fails_with("could not be unpacked");
   }
-  CHECK(checkout.download("imdb") == 1);
-  CHECK(checkout.said(cause));
-  CHECK(checkout.output("stdout").empty());
-  CHECK(!fs::exists(checkout.imdb()));
-  CHECK(!fs::exists(checkout.partial()));
 }
 
 TEST_CASE("a download that was killed is cleared up by the next", "[tools][download]") {

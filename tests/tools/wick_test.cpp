@@ -30,8 +30,8 @@ TEST_CASE("MNIST: train, prune, fine-tune, quantize", "[tools]") {
   CHECK(int8["parameters"] == 89'610);
   CHECK(int8["bytes"] < 93 * 1024);
   CHECK(std::abs(accuracy("int8") - accuracy("float")) < 0.003);
-  shell.fails("train mlp --from int8 --out x", "an int8 model cannot be trained");
-  shell.fails("prune int8 --amount 0.5 --out x", "an int8 model cannot be pruned");
+  shell.fails("train mlp --from int8 --out x", "a quantized model cannot be trained");
+  shell.fails("prune int8 --amount 0.5 --out x", "a quantized model cannot be pruned");
   shell.fails("quantize int8 --out x", "quantized already");
   shell.fails("train classifier --from float --out x", "not of the kind 'classifier'");
 }
