@@ -1,4 +1,6 @@
 wick_add_folder(tensor USES kernels SOURCES
+  checkpoint.cpp
+  checkpoint_writers.cpp
   create.cpp
   files.cpp
   index.cpp
@@ -11,6 +13,7 @@ wick_add_folder(tensor USES kernels SOURCES
   safetensors.cpp
   sequences.cpp
   shape.cpp
+  stored_tensor.cpp
   tensor.cpp
   views.cpp)
 target_link_libraries(wick_tensor PRIVATE nlohmann_json::nlohmann_json)

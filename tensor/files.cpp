@@ -1,6 +1,8 @@
 #include "tensor/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,15 +75,51 @@ int64_t File::size() const {
 }
 
 void File::read(int64_t position, void* to, int64_t bytes) {
-  if (fseeko(file_, position, SEEK_SET) != 0) fail_to("read");
-  if (std::fread(to, 1, bytes, file_) == static_cast<size_t>(bytes)) return;
-  check(std::feof(file_) == 0, "{} ends too early", path_.string());
-  fail_to("read");
+  for (int64_t done = 0; done < bytes;) {
+    const ssize_t count =
+        pread(fileno(file_), static_cast<char*>(to) + done, bytes - done, position + done);
+    if (count < 0) fail_to("read");
+    check(count > 0, "{} ends too early", path_.string());
+    done += count;
+  }
 }
 
 void File::write(const void* from, int64_t bytes) {
   if (bytes > 0 && std::fwrite(from, 1, bytes, file_) != static_cast<size_t>(bytes))
     fail_to("write");
+}
+
+void File::write_at(int64_t position, const void* from, int64_t bytes) {
+  for (int64_t done = 0; done < bytes;) {
+    const ssize_t count =
+        pwrite(fileno(file_), static_cast<const char*>(from) + done, bytes - done, position + done);
+    if (count <= 0) fail_to("write");
+    done += count;
+  }
+}
+
+void File::copy_from(const File& source) {
+  const int from = fileno(source.file_);
+  const int64_t bytes = source.size();
+  for (off_t done = 0; done < bytes;) {
+    // The first call lets the two files share blocks where the file system can do that, but it
+    // refuses to go from one file system to another.
+    ssize_t count = copy_file_range(from, &done, fileno(file_), nullptr, bytes - done, 0);
+    if (count <= 0) count = sendfile(fileno(file_), from, &done, bytes - done);
+    if (count < 0) fail_to("write");
+    check(count > 0, "{} ends too early", source.path_.string());
+  }
+}
+
+std::shared_ptr<void> File::map(int64_t position, int64_t bytes) const {
+  // Touching a page past the end of the file would kill the program.
+  check(position + bytes <= size(), "{} ends too early", path_.string());
+  const int64_t lead = position % sysconf(_SC_PAGESIZE);  // a mapping starts with a whole page
+  // Without MAP_NORESERVE, the system would count every page as memory that we are going to write.
+  void* pages = mmap(nullptr, lead + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                     fileno(file_), position - lead);
+  if (pages == MAP_FAILED) fail_to("map");
+  return {static_cast<char*>(pages) + lead, [=](void*) { munmap(pages, lead + bytes); }};
 }
 
 void File::sync() {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -24,9 +25,20 @@ class File {
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
+  const Path& path() const { return path_; }
   int64_t size() const;
   void read(int64_t position, void* to, int64_t bytes);
   void write(const void* from, int64_t bytes);
+
+  /// Replaces bytes of a file that is open for update, without the buffer that `write` has.
+  void write_at(int64_t position, const void* from, int64_t bytes);
+
+  /// Fills this empty file with all of `source`. The bytes do not pass through the program.
+  void copy_from(const File& source);
+
+  /// Shows these bytes in memory for as long as the pointer has an owner. A page is read when it
+  /// is first touched, and becomes a private copy when it is first written to.
+  std::shared_ptr<void> map(int64_t position, int64_t bytes) const;
 
   /// Returns once all that was written is on the disk.
   void sync();

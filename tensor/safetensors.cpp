@@ -1,7 +1,6 @@
 #include "tensor/safetensors.h"
 
 #include <algorithm>
-#include <bit>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -11,8 +10,6 @@ namespace wick {
 namespace {
 
 using nlohmann::json;
-
-static_assert(std::endian::native == std::endian::little, "the format is little-endian");
 
 constexpr int64_t kLengthBytes = 8;
 constexpr uint64_t kLongestHeader = 100'000'000;  // the format's own limit
@@ -30,13 +27,10 @@ struct Entry {
 };
 
 std::string read_header(File& file) {
-  std::string start(std::min<int64_t>(file.size(), 64), '\0');
-  file.read(0, start.data(), std::ssize(start));
-  check(!start.starts_with("version https://git-lfs"),
-        "it is a Git LFS pointer, not the weights: fetch them with 'git lfs pull'");
-  check(!start.starts_with("PK\3\4") || start.size() <= kLengthBytes || start[kLengthBytes] == '{',
+  const TensorFormat format = format_of(file);
+  check(format != TensorFormat::zip,
         "it is a zip archive, such as torch.save writes, not a safetensors file");
-  check(start.size() > kLengthBytes && start[kLengthBytes] == '{', "it is not a safetensors file");
+  check(format == TensorFormat::safetensors, "it is not a safetensors file");
 
   uint64_t length = 0;
   file.read(0, &length, kLengthBytes);
@@ -107,29 +101,23 @@ std::vector<Entry> read_entries(const std::string& header, int64_t data_bytes) {
 
 }  // namespace
 
-NamedTensors load_safetensors(const Path& path) {
-  File file(path, "rb");
-  int64_t data_start = 0;
-  std::vector<Entry> entries;
+StoredTensors open_safetensors(const std::shared_ptr<File>& file) {
+  const std::string header = read_header(*file);
+  const int64_t data_start = kLengthBytes + std::ssize(header);
+  StoredTensors tensors;
   try {
-    const std::string header = read_header(file);
-    data_start = kLengthBytes + std::ssize(header);
-    entries = read_entries(header, file.size() - data_start);
+    for (const Entry& entry : read_entries(header, file->size() - data_start)) {
+      tensors[entry.name] = {file, data_start + entry.begin, entry.dtype, entry.shape,
+                             contiguous_strides(entry.shape)};
+    }
   } catch (const json::exception& error) {
-    fail("cannot read {}: its header is damaged: {}", path.string(), error.what());
-  } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
-
-  NamedTensors tensors;
-  for (const Entry& entry : entries) {
-    // A C++ bool must hold 0 or 1, and a file's byte need not.
-    const Tensor x =
-        Tensor::empty(entry.shape, {entry.dtype == DType::boolean ? DType::u8 : entry.dtype});
-    file.read(data_start + entry.begin, x.mutable_address(), x.bytes());
-    tensors[entry.name] = raw::to(x, entry.dtype);
+    fail("its header is damaged: {}", error.what());
   }
   return tensors;
+}
+
+NamedTensors load_safetensors(const Path& path) {
+  return read_all(open_with(open_safetensors, path));
 }
 
 void save_safetensors(const Path& path, const NamedTensors& tensors) {

@@ -8,6 +8,11 @@ Tensor Tensor::empty(const Shape& shape, TensorOptions options) {
   return Tensor({std::move(storage), options.dtype, shape, contiguous_strides(shape), 0, numel});
 }
 
+Tensor Tensor::borrow(std::shared_ptr<void> elements, int64_t count, DType dtype) {
+  auto storage = std::make_shared<Storage>(std::move(elements), count * size_of(dtype));
+  return Tensor({std::move(storage), dtype, {count}, {1}, 0, count});
+}
+
 bool Tensor::is_contiguous() const {
   const Impl& self = impl();
   int64_t expected = 1;

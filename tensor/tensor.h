@@ -84,6 +84,10 @@ class Tensor {
 
   // The rest is for those who write ops.
 
+  /// [count] on the CPU, in memory that is not wick's own, such as a mapped file. The tensor and
+  /// its views keep `elements` alive.
+  static Tensor borrow(std::shared_ptr<void> elements, int64_t count, DType dtype);
+
   /// Another look at the same storage, from which all views are made.
   Tensor as_strided(const Shape& shape, const Shape& strides, int64_t offset) const;
 
@@ -112,10 +116,13 @@ class Tensor {
  private:
   struct Storage {
     Storage(Device device, int64_t bytes) : buffer(device, bytes), bytes(bytes) {}
+    Storage(std::shared_ptr<void> memory, int64_t bytes)
+        : buffer(memory.get()), bytes(bytes), borrowed(std::move(memory)) {}
     kernels::Buffer buffer;
     int64_t bytes;
     int64_t version = 0;
     std::shared_ptr<Storage> host_copy;
+    std::shared_ptr<void> borrowed;
   };
 
   struct Impl {

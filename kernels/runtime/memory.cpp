@@ -179,6 +179,7 @@ Buffer::Buffer(Device device, int64_t bytes)
 }
 
 Buffer::~Buffer() {
+  if (capacity_ == 0) return;
   device_ == Device::sim ? quarantine().admit(data(), margin_, capacity_)
                          : cache_of(device_).give_back(data_, capacity_);
 }

@@ -14,6 +14,10 @@ namespace wick::kernels {
 class Buffer {
  public:
   Buffer(Device device, int64_t bytes);
+
+  /// Stands for host memory that someone else owns and frees, with whatever alignment it has.
+  explicit Buffer(void* borrowed) : device_(Device::cpu), margin_(0), data_(borrowed) {}
+
   ~Buffer();
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
@@ -27,8 +31,8 @@ class Buffer {
 
  private:
   Device device_;
-  int64_t margin_;  // unused bytes before and after the data
-  int64_t capacity_ = 0;
+  int64_t margin_;        // unused bytes before and after the data
+  int64_t capacity_ = 0;  // none if the memory is borrowed
   void* data_ = nullptr;
 };
 
