@@ -6,8 +6,10 @@ wick_add_folder(tensor USES kernels SOURCES
   index.cpp
   ladders.cpp
   map.cpp
+  pickle.cpp
   print.cpp
   product.cpp
+  pytorch_file.cpp
   random.cpp
   reduce.cpp
   safetensors.cpp
@@ -15,7 +17,8 @@ wick_add_folder(tensor USES kernels SOURCES
   shape.cpp
   stored_tensor.cpp
   tensor.cpp
-  views.cpp)
-target_link_libraries(wick_tensor PRIVATE nlohmann_json::nlohmann_json)
+  views.cpp
+  zip.cpp)
+target_link_libraries(wick_tensor PRIVATE nlohmann_json::nlohmann_json "${MINIZIP_LIBRARY}" ZLIB::ZLIB)
 set_source_files_properties(files.cpp
   PROPERTIES COMPILE_DEFINITIONS "WICK_ROOT=\"${PROJECT_SOURCE_DIR}\"")

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "tensor/pytorch_file.h"
 #include "tensor/safetensors.h"
 
 namespace wick {
@@ -27,7 +28,7 @@ StoredTensors open_any_format(const std::shared_ptr<File>& file) {
   check(format != TensorFormat::old_pytorch,
         "it is in the legacy format of PyTorch before 1.6: save it again with a newer one");
   check(format != TensorFormat::unknown, "it is neither a safetensors file nor PyTorch's zip");
-  return open_safetensors(file);
+  return format == TensorFormat::zip ? open_pytorch_file(file) : open_safetensors(file);
 }
 
 /// The file name of each tensor's shard.

@@ -6,6 +6,7 @@
 
 #include "tensor/map.h"
 #include "tensor/safetensors.h"
+#include "tensor/zip.h"
 
 namespace wick {
 namespace {
@@ -58,6 +59,14 @@ void write_view(const std::string& name, const Tensor& values, const StoredTenso
   target.file->write_at(target.position, view.address(), target.end() - target.position);
 }
 
+void mend_checksums(File& archive, const std::set<int64_t>& changed_positions) {
+  for (const ZipEntry& entry : read_zip_directory(archive)) {
+    const auto next = changed_positions.lower_bound(entry.position);
+    if (next != changed_positions.end() && *next < entry.position + entry.bytes)
+      mend_checksum(archive, entry);
+  }
+}
+
 }  // namespace
 
 CheckpointCopy::CheckpointCopy(const Checkpoint& original, Path folder)
@@ -100,11 +109,13 @@ void CheckpointCopy::overwrite(const std::string& name, const Tensor& values) {
   } else {
     write_view(name, host, target, neighbours);
   }
-  changed_.insert(name);
+  changed_[target.file.get()].insert(target.position);
 }
 
 void CheckpointCopy::finish() {
   for (const auto& [name, copy] : copies_) {
+    if (changed_.contains(copy.get()) && format_of(*copy) == TensorFormat::zip)
+      mend_checksums(*copy, changed_.at(copy.get()));
     copy->sync();
   }
 }

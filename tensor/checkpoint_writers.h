@@ -24,9 +24,9 @@ class CheckpointCopy {
 
  private:
   Path folder_;
-  std::map<Path, std::shared_ptr<File>> copies_;  // by file name
-  StoredTensors tensors_;                         // in the copies
-  std::set<std::string> changed_;
+  std::map<Path, std::shared_ptr<File>> copies_;      // by file name
+  StoredTensors tensors_;                             // in the copies
+  std::map<const File*, std::set<int64_t>> changed_;  // the positions of the tensors
 };
 
 /// Writes tensors to safetensors files as they come.

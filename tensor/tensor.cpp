@@ -49,15 +49,7 @@ Tensor Tensor::detach() const {
 Tensor Tensor::as_strided(const Shape& shape, const Shape& strides, int64_t offset) const {
   const int64_t numel = shape.numel();
   const int64_t stored = impl().storage->bytes / size_of(dtype());
-  bool fits = shape.rank() == strides.rank() && (numel == 0 || (offset >= 0 && offset < stored));
-  int64_t room = stored - 1 - offset;
-  for (int axis = 0; axis < shape.rank() && fits && numel > 0; ++axis) {
-    int64_t reach = 0;
-    fits = strides[axis] >= 0 && !__builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach) &&
-           reach <= room;
-    if (fits) room -= reach;
-  }
-  check(fits,
+  check(view_fits(shape, strides, offset, stored),
         "as_strided: the shape {} with strides {} from offset {} leaves the storage's {} elements",
         shape, strides, offset, stored);
 
@@ -93,6 +85,20 @@ void Tensor::mark_computed_from(const Tensor& input, const char* function) const
   if (input.requires_grad() && is_floating(dtype()) && !NoGrad::is_active()) {
     impl().untracked_by = function;
   }
+}
+
+bool view_fits(const Shape& shape, const Shape& strides, int64_t offset, int64_t stored) {
+  if (shape.rank() != strides.rank()) return false;
+  if (shape.numel() == 0) return true;
+  if (offset < 0 || offset >= stored) return false;
+  int64_t room = stored - 1 - offset;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    int64_t reach = 0;
+    const bool overflows = __builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach);
+    if (strides[axis] < 0 || overflows || reach > room) return false;
+    room -= reach;
+  }
+  return true;
 }
 
 void check_dtype(std::string_view op, std::string_view role, const Tensor& x, DType dtype) {

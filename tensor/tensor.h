@@ -149,6 +149,9 @@ class Tensor {
 /// A model's state, or a tensor file's content.
 using NamedTensors = std::map<std::string, Tensor>;
 
+/// Whether every element of such a view lies in a storage of `stored` elements.
+bool view_fits(const Shape& shape, const Shape& strides, int64_t offset, int64_t stored);
+
 /// Throws, in the name of `op`, unless `x` has this dtype, or the two are on one device.
 void check_dtype(std::string_view op, std::string_view role, const Tensor& x, DType dtype);
 void check_same_device(std::string_view op, const Tensor& a, const Tensor& b);

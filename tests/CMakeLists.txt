@@ -37,6 +37,8 @@ add_executable(wick_tests
   optim/optim_test.cpp
   report/plot_test.cpp
   report/report_test.cpp
+  tensor/checkpoint_test.cpp
+  tensor/pytorch_file_test.cpp
   tensor/random_test.cpp
   tensor/safetensors_test.cpp
   tensor/tensor_test.cpp
@@ -52,7 +54,7 @@ add_executable(wick_tests
 wick_add_kernels(wick_tests kernels/own_kernels.cu)
 wick_add_sim_kernels(wick_tests kernels/faults.cu)
 target_link_libraries(wick_tests PRIVATE wick_test_runner wick_book nlohmann_json::nlohmann_json
-                                         "${STB_LIBRARY}")
+                                         "${STB_LIBRARY}" "${MINIZIP_LIBRARY}")
 add_dependencies(wick_tests wick)
 target_precompile_headers(wick_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/catch.h>)
 set_source_files_properties(autograd/reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
