@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernels/runtime/error.h"
 
@@ -13,21 +14,53 @@ namespace {
 constexpr uint64_t kMostEntries = 200'000;
 constexpr int64_t kLongestName = 1024;
 
-// From PKWARE's APPNOTE.TXT, sections 4.3.7, 4.3.9, 4.3.12 and 4.4.4.
-constexpr int64_t kLocalHeaderBytes = 30;  // before the name and the extra field
-constexpr int64_t kChecksumInLocalHeader = 14;
-constexpr int64_t kChecksumInDirectory = 16;
-constexpr uint32_t kDirectorySignature = 0x02014b50;
+// The records of PKWARE's APPNOTE.TXT, section 4.3, as the positions of their fields.
+struct LocalHeader {
+  static constexpr uint32_t kSignature = 0x04034b50;
+  static constexpr int64_t kChecksum = 14, kNameBytes = 26, kExtraBytes = 28, kName = 30;
+};
+struct DirectoryRecord {
+  static constexpr uint32_t kSignature = 0x02014b50;
+  static constexpr int64_t kChecksum = 16, kPacked = 20, kUnpacked = 24, kHeader = 42, kName = 46;
+};
 constexpr uint32_t kDescriptorSignature = 0x08074b50;
+constexpr uint16_t kZip64Field = 1;
 constexpr unsigned kIsEncrypted = 1U << 0;
 constexpr unsigned kHasDescriptor = 1U << 3;  // the checksum comes after the entry
 
 void check_intact(bool holds) { check(holds, "it is a zip archive that is cut off or damaged"); }
 
-uint32_t word_at(File& archive, int64_t position) {
-  uint32_t word = 0;
-  archive.read(position, &word, sizeof(word));
-  return word;
+template <class Number>
+Number number_at(File& archive, int64_t position) {
+  Number number = 0;
+  archive.read(position, &number, sizeof(number));
+  return number;
+}
+
+struct Place {
+  int64_t header, bytes;
+};
+
+// A number that needs over 32 bits has all ones in its own field, and comes in an extra one
+// (section 4.5.3). The minizip of Debian 12 overlooks that, which loses all that lies past 4 GB.
+Place place_of_entry(File& archive, int64_t record, const unz_file_info64& info) {
+  int64_t next = record + DirectoryRecord::kName + static_cast<int64_t>(info.size_filename);
+  const int64_t end = next + static_cast<int64_t>(info.size_file_extra);
+  while (next < end && number_at<uint16_t>(archive, next) != kZip64Field)
+    next += 4 + number_at<uint16_t>(archive, next + 2);
+  next += 4;  // past the field's id and length
+
+  const auto widened = [&](int64_t field) {
+    uint64_t number = number_at<uint32_t>(archive, record + field);
+    if (number == UINT32_MAX) {
+      check_intact(next + 8 <= end);
+      number = number_at<uint64_t>(archive, std::exchange(next, next + 8));
+    }
+    return static_cast<int64_t>(std::min<uint64_t>(number, INT64_MAX));
+  };
+  widened(DirectoryRecord::kUnpacked);
+  const int64_t bytes = widened(DirectoryRecord::kPacked);
+  return {widened(DirectoryRecord::kHeader), bytes};
 }
 
 ZipEntry current_entry(unzFile zip, File& archive) {
@@ -37,34 +70,27 @@ ZipEntry current_entry(unzFile zip, File& archive) {
                                        0) == UNZ_OK);
   check(info.size_filename <= name.size(), "it has an entry whose name is over {} bytes long",
         kLongestName);
+  const auto record = static_cast<int64_t>(unzGetOffset64(zip));
+  check_intact(number_at<uint32_t>(archive, record) == DirectoryRecord::kSignature);
 
-  constexpr int kRaw = 1;  // prepare no decompression
-  check_intact(unzOpenCurrentFile2(zip, nullptr, nullptr, kRaw) == UNZ_OK);
-  const uint64_t position = unzGetCurrentFileZStreamPos64(zip);
-  const int64_t extra_bytes = unzGetLocalExtrafield(zip, nullptr, 0);
-  unzCloseCurrentFile(zip);
+  const auto [header, bytes] = place_of_entry(archive, record, info);
+  check_intact(header < record && number_at<uint32_t>(archive, header) == LocalHeader::kSignature);
+  const int64_t position = header + LocalHeader::kName +
+                           number_at<uint16_t>(archive, header + LocalHeader::kNameBytes) +
+                           number_at<uint16_t>(archive, header + LocalHeader::kExtraBytes);
+  check_intact(bytes <= record - position);
 
-  const uint64_t size = archive.size();
-  const uint64_t record = unzGetOffset64(zip);
-  check_intact(record <= size && position <= record && info.compressed_size <= record - position);
-  ZipEntry entry{
-      .name = {name.data(), info.size_filename},
-      .is_plain = info.compression_method == 0 && (info.flag & kIsEncrypted) == 0,
-      .position = static_cast<int64_t>(position),
-      .bytes = static_cast<int64_t>(info.compressed_size),
-      .directory_checksum_position = static_cast<int64_t>(record) + kChecksumInDirectory};
-  check_intact(word_at(archive, static_cast<int64_t>(record)) == kDirectorySignature);
-
+  int64_t own_checksum = header + LocalHeader::kChecksum;
   if ((info.flag & kHasDescriptor) != 0) {
-    const int64_t end = entry.position + entry.bytes;
-    const bool is_signed = word_at(archive, end) == kDescriptorSignature;  // which is optional
-    entry.own_checksum_position = is_signed ? end + 4 : end;
-  } else {
-    const int64_t header =
-        entry.position - extra_bytes - std::ssize(entry.name) - kLocalHeaderBytes;
-    entry.own_checksum_position = header + kChecksumInLocalHeader;
+    own_checksum = position + bytes;  // or after a signature, which is optional
+    if (number_at<uint32_t>(archive, own_checksum) == kDescriptorSignature) own_checksum += 4;
   }
-  return entry;
+  return {.name = {name.data(), info.size_filename},
+          .is_plain = info.compression_method == 0 && (info.flag & kIsEncrypted) == 0,
+          .position = position,
+          .bytes = bytes,
+          .directory_checksum_position = record + DirectoryRecord::kChecksum,
+          .own_checksum_position = own_checksum};
 }
 
 }  // namespace

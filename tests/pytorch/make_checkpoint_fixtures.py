@@ -5,6 +5,7 @@ python tests/pytorch/make_checkpoint_fixtures.py
 
 import io
 import zipfile
+from unittest import mock
 
 import torch
 from make_fixtures import FIXTURES
@@ -65,6 +66,8 @@ def main():
         "legacy": saved(small, _use_new_zipfile_serialization=False),
         "compressed": rezipped(saved(small), zipfile.ZIP_DEFLATED),
     }
+    with mock.patch("zipfile.ZIP64_LIMIT", 20):  # the fields of a file of over 4 GB
+        files["zip64"] = rezipped(saved(state))
     FOLDER.mkdir(exist_ok=True)
     for name, content in files.items():
         (FOLDER / f"{name}.pth").write_bytes(content)

@@ -50,8 +50,7 @@ NamedTensors load_pickle(const std::string& opcodes, const std::string& byte_ord
   for (const auto& [name, content] : {std::pair{"t/data.pkl", "\x80\2" + opcodes + '.'},
                                       {"t/data/0", std::string(16, '\0')},
                                       {"t/byteorder", byte_order}}) {
-    constexpr int kZip64 = 1;
-    zipOpenNewFileInZip64(zip, name, nullptr, nullptr, 0, nullptr, 0, nullptr, 0, 0, kZip64);
+    zipOpenNewFileInZip(zip, name, nullptr, nullptr, 0, nullptr, 0, nullptr, 0, 0);
     zipWriteInFileInZip(zip, content.data(), content.size());
     zipCloseFileInZip(zip);
   }
@@ -87,7 +86,7 @@ std::string item(const View& x) {
 }
 
 TEST_CASE("PyTorch's state dict is read with every dtype and view", "[tensor]") {
-  for (const char* name : {"state", "protocol4", "rezipped"}) {
+  for (const char* name : {"state", "protocol4", "rezipped", "zip64"}) {
     CAPTURE(name);
     check_equal(load_tensors(saved(name)), fixture("pytorch/state"));
     const Tensor view = open_checkpoint(saved(name)).tensors.at("transposed").map();
