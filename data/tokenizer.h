@@ -22,6 +22,9 @@ class Tokenizer {
   /// Throws unless `text` is valid UTF-8.
   virtual Ids encode(std::string_view text) const = 0;
 
+  /// What a model expects before any text. `encode` does not add them.
+  virtual Ids start_ids() const { return {}; }
+
   /// The raw bytes, which may stop inside a character: see `valid_utf8` in data/text.h.
   virtual std::string decode(const Ids& ids) const = 0;
 
