@@ -9,6 +9,7 @@ find_package(CLI11 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(PROTOZERO_FOLDER protozero/pbf_writer.hpp REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
 find_library(EXIF_LIBRARY exif REQUIRED)
 

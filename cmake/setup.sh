@@ -4,7 +4,7 @@
 WICK_PACKAGES=(
   g++ cmake ninja-build
   libfmt-dev libboost-context-dev libcli11-dev nlohmann-json3-dev libcsv-dev zlib1g-dev
-  libpcre2-dev libstb-dev libexif-dev libprotozero-dev catch2
+  libpcre2-dev libsentencepiece-dev libstb-dev libexif-dev libprotozero-dev catch2
 )
 WICK_BOOK_PACKAGES=(libjs-katex fonts-katex)
 assume_yes=false

@@ -1,9 +1,14 @@
 wick_add_folder(data USES tensor SOURCES
+  added_tokens.cpp
   batches.cpp
   bpe.cpp
   bpe_file.cpp
+  bpe_settings.cpp
   bpe_train.cpp
   bpe_words.cpp
+  chatglm_template.cpp
+  chatglm_tokenizer.cpp
+  chatml_template.cpp
   class_folders.cpp
   csv.cpp
   dataset.cpp
@@ -15,12 +20,14 @@ wick_add_folder(data USES tensor SOURCES
   labelled_texts.cpp
   picture_file.cpp
   pictures.cpp
+  published_tokenizer.cpp
   sources.cpp
   strokes.cpp
   text.cpp
   tokenizer.cpp
+  tokenizer_file.cpp
   vocabulary.cpp
   windows.cpp)
 target_link_libraries(wick_data
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB "${CSV_LIBRARY}" "${PCRE2_LIBRARY}"
-          "${STB_LIBRARY}" "${EXIF_LIBRARY}")
+          "${STB_LIBRARY}" "${EXIF_LIBRARY}" "${SENTENCEPIECE_LIBRARY}")

@@ -1,6 +1,7 @@
 // Encoding and decoding. Training is in bpe_train.cpp, and the file format in bpe_file.cpp.
 #include "data/bpe.h"
 
+#include <numeric>
 #include <queue>
 
 #include "data/bpe_words.h"
@@ -10,6 +11,10 @@ namespace wick::data {
 
 Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
     : merges_(std::move(merges)), lowercase_(lowercase) {
+  ids_.resize(kBytes + merges_.size());
+  std::iota(ids_.begin(), ids_.end(), 0);
+  merged_id_.reserve(merges_.size());
+  whole_words_.reserve(ids_.size());
   for (int byte = 0; byte < kBytes; ++byte) pieces_.emplace_back(1, static_cast<char>(byte));
   for (const Pair& pair : merges_) {
     merged_id_[pair] = std::ssize(pieces_);
@@ -21,17 +26,34 @@ Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
   }
 }
 
-Ids Bpe::encode(std::string_view text) const {
-  const std::string normal = normalise(text, lowercase_);
+Ids Bpe::encode(std::string_view text, bool find_special) const {
   Ids ids;
-  for (const std::string_view word : split_words(normal)) {
-    if (const auto whole = whole_words_.find(std::string(word)); whole != whole_words_.end()) {
-      ids.push_back(whole->second);
-    } else {
-      for (const int64_t id : merge_word(word)) ids.push_back(id);
+  for (const auto& [raw, raw_token] : added_to_raw_.split(text, find_special)) {
+    const std::string normal = normalise(raw, lowercase_);
+    for (const auto& [words, token] : added_to_normal_.split(normal, find_special)) {
+      if (split_digits_) {
+        for (const std::string_view part : split_digits(words)) encode_words(part, ids);
+      } else {
+        encode_words(words, ids);
+      }
+      if (token) ids.push_back(token->id);
     }
+    if (raw_token) ids.push_back(raw_token->id);
   }
   return ids;
+}
+
+void Bpe::encode_words(std::string_view normal, Ids& ids) const {
+  for (const std::string_view found : split_words(normal)) {
+    std::string word(found);
+    // SmolLM2 has no piece for some rare bytes, and learned from texts with those left out.
+    std::erase_if(word, [&](uint8_t byte) { return ids_[byte] == Chain::kNone; });
+    if (const auto whole = whole_words_.find(word); whole != whole_words_.end()) {
+      ids.push_back(ids_[whole->second]);
+    } else if (!word.empty()) {
+      for (const int64_t number : merge_word(word)) ids.push_back(ids_[number]);
+    }
+  }
 }
 
 // Replays training on one word: the earliest merge that fits goes first, from left to right.
@@ -72,5 +94,12 @@ std::string Bpe::decode(const Ids& ids) const {
 }
 
 std::string Bpe::piece(int64_t id) const { return escaped(decode({id})); }
+
+std::optional<int64_t> Bpe::special_id(std::string_view text) const {
+  for (const AddedToken* token : {added_to_raw_.find(text), added_to_normal_.find(text)}) {
+    if (token && token->special) return token->id;
+  }
+  return {};
+}
 
 }  // namespace wick::data

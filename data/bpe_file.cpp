@@ -1,15 +1,15 @@
 // tokenizer.json, the format of Hugging Face's `tokenizers`.
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "data/bpe.h"
+#include "data/bpe_settings.h"
+#include "data/bpe_words.h"
+#include "data/tokenizer_file.h"
 
 namespace wick::data {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr int64_t kLongestFile = 1 << 26;
 
 /// JSON holds characters and not bytes, so each byte has a visible character to stand for it: its
 /// own in Latin-1 if that is visible, or else the next from U+0100 on. That makes a space Ġ.
@@ -26,52 +26,22 @@ std::vector<std::string> spell_bytes() {
   return spellings;
 }
 
-bool is_set(const Json& file, const char* key) {
-  return file.contains(key) && !file[key].is_null();
-}
-
-/// Throws unless the setting at `path` has one of these values. One that is absent counts as null.
-void allow(const Json& file, const std::string& path, std::initializer_list<Json> values) {
-  const Json::json_pointer pointer('/' + path);
-  const Json absent;
-  const Json& value = file.contains(pointer) ? file.at(pointer) : absent;
-  if (std::ranges::count(values, value) > 0) return;
-  fail("{} is {:.60}, and wick only implements {}", path,
-       value.is_primitive() ? value.dump() : "set", values.begin()->dump());
-}
-
-/// Version 1.0 of the format has a name for GPT-2's way to split, and 2.0 spells it out.
-void check_splitting(const Json& file) {
-  allow(file, "version", {"1.0", "2.0"});
-  if (file.at("version") == "1.0") {
-    allow(file, "pre_tokenizer/type", {"ByteLevel"});
-    allow(file, "pre_tokenizer/add_prefix_space", {false});
-    allow(file, "pre_tokenizer/use_regex", {true, nullptr});
-    return;
+/// The bytes that a piece of the file stands for. One that is not spelled so stands for itself.
+std::string unspell(const std::string& piece) {
+  static const auto byte_of = [] {
+    std::unordered_map<std::string, char> bytes;
+    for (const std::string& spelling : spell_bytes())
+      bytes.emplace(spelling, static_cast<char>(bytes.size()));
+    return bytes;
+  }();
+  std::string bytes;
+  for (size_t at = 0, length = 0; at < piece.size(); at += length) {
+    length = static_cast<uint8_t>(piece[at]) < 0x80 ? 1 : 2;
+    const auto byte = byte_of.find(piece.substr(at, length));
+    if (byte == byte_of.end()) return piece;
+    bytes += byte->second;
   }
-  allow(file, "model/byte_level", {true});
-  allow(file, "pre_tokenizer/type", {"Split"});
-  allow(file, "pre_tokenizer/behavior", {"Isolated", nullptr});
-  allow(file, "pre_tokenizer/invert", {false, nullptr});
-  allow(file, "pre_tokenizer/pattern/Regex/pattern",
-        {R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)"});
-}
-
-/// Refuses whatever would change the ids or their text, and wick lacks.
-void check_settings(const Json& file) {
-  allow(file, "model/type", {"BPE"});
-  allow(file, "model/dropout", {nullptr, 0});
-  allow(file, "model/continuing_subword_prefix", {nullptr, ""});
-  allow(file, "model/end_of_word_suffix", {nullptr, ""});
-  allow(file, "model/byte_fallback", {false, nullptr});
-  allow(file, "model/ignore_merges", {false, nullptr});
-  allow(file, "added_tokens", {Json::array(), nullptr});
-  allow(file, "decoder/type", {"ByteLevel"});
-  for (const char* step : {"piece_normalizer", "truncation", "padding"})
-    allow(file, step, {nullptr});
-  if (is_set(file, "normalizer")) allow(file, "normalizer/type", {"Lowercase"});
-  if (is_set(file, "post_processor")) allow(file, "post_processor/type", {"ByteLevel"});
-  check_splitting(file);
+  return bytes;
 }
 
 /// A merge is written "a b", or ["a", "b"].
@@ -83,42 +53,125 @@ std::pair<std::string, std::string> halves(const Json& merge) {
   return {text.substr(0, space), text.substr(space + 1)};
 }
 
-/// The merges say all there is to know. The vocabulary only has to agree with them.
-std::vector<Pair> read_merges(const Json& vocab, const Json& merges) {
-  check(vocab.is_object() && merges.is_array() && vocab.size() == Bpe::kBytes + merges.size(),
-        "the vocab has {} pieces, and should have the 256 bytes and one for each of {} merges",
-        vocab.size(), merges.size());
-  std::unordered_map<std::string, int64_t> ids;
-  const auto add = [&](const std::string& piece) {
-    const int64_t id = std::ssize(ids);
-    check(vocab.contains(piece) && vocab.at(piece) == id,
-          "'{:.60}' should have the id {}: wick numbers the bytes by value, then the merges in "
-          "order",
-          piece, id);
-    ids[piece] = id;
-  };
-  for (const std::string& byte : spell_bytes()) add(byte);
-
-  std::vector<Pair> pairs;
-  for (const Json& merge : merges) {
-    const auto [left, right] = halves(merge);
-    check(ids.contains(left) && ids.contains(right),
-          "the merge '{:.60} {:.60}' uses a piece that no earlier merge makes", left, right);
-    pairs.push_back({ids[left], ids[right]});
-    add(left + right);
+/// The pieces of a file, with the file's ids and with wick's numbers for them.
+class Pieces {
+ public:
+  explicit Pieces(const Json& model) {
+    const auto& vocab = model.at("vocab").get_ref<const Json::object_t&>();
+    entries_.reserve(vocab.size());
+    std::vector<bool> taken(vocab.size());
+    for (const auto& [piece, value] : vocab) {
+      const int64_t id = value;
+      check(id >= 0 && id < std::ssize(vocab) && !taken[id],
+            "'{:.60}' has the id {}, but the vocab should have each id from 0 to {} once", piece,
+            id, vocab.size() - 1);
+      taken[id] = true;
+      entries_[piece].id = id;
+    }
+    number_bytes(model);
+    for (const Json& merge : model.at("merges").get_ref<const Json::array_t&>())
+      number_merge(merge);
   }
-  return pairs;
-}
+
+  std::vector<Pair> merges;  ///< in wick's numbers
+  Ids ids;                   ///< the file's id for each of wick's numbers
+
+  /// The bytes of each id, given those of each number.
+  std::vector<std::string> by_id(std::vector<std::string> by_number) const {
+    std::vector<std::string> pieces(entries_.size());
+    for (const auto& [piece, entry] : entries_) {
+      pieces[entry.id] = entry.number == Chain::kNone ? unspell(std::string(piece))
+                                                      : std::move(by_number[entry.number]);
+    }
+    return pieces;
+  }
+
+  std::optional<int64_t> id(std::string_view piece) const {
+    const auto entry = entries_.find(piece);
+    return entry == entries_.end() ? std::nullopt : std::optional(entry->second.id);
+  }
+
+ private:
+  struct Entry {
+    int64_t id = Chain::kNone, number = Chain::kNone;
+  };
+
+  void give_next_number(Entry& entry) {
+    entry.number = std::ssize(ids);
+    ids.push_back(entry.id);
+  }
+
+  void number_bytes(const Json& model) {
+    for (const std::string& byte : spell_bytes()) {
+      if (const auto entry = entries_.find(byte); entry != entries_.end()) {
+        give_next_number(entry->second);
+      } else {
+        check(!model.contains("unk_token") || model.at("unk_token").is_null(),
+              "model/unk_token is set for bytes that the vocab lacks, and wick only drops them");
+        ids.push_back(Chain::kNone);
+      }
+    }
+  }
+
+  void number_merge(const Json& merge) {
+    const auto [left, right] = halves(merge);
+    const Pair pair{number(left), number(right)};
+    check(pair.left != Chain::kNone && pair.right != Chain::kNone,
+          "the merge '{:.60} {:.60}' uses a piece that no earlier merge makes", left, right);
+    const auto made = entries_.find(left + right);
+    check(made != entries_.end(), "the merge '{:.60} {:.60}' makes a piece that the vocab lacks",
+          left, right);
+    check(made->second.number == Chain::kNone,
+          "the merge '{:.60} {:.60}' makes the same piece as an earlier one", left, right);
+    merges.push_back(pair);
+    give_next_number(made->second);
+  }
+
+  int64_t number(std::string_view piece) const {
+    const auto entry = entries_.find(piece);
+    return entry == entries_.end() ? Chain::kNone : entry->second.number;
+  }
+
+  std::unordered_map<std::string_view, Entry> entries_;  ///< the keys point into the JSON
+};
 
 }  // namespace
 
+Bpe Bpe::parse(const std::string& content) {
+  const Json json = Json::parse(content);
+  const BpeSettings settings = read_bpe_settings(json);
+  const Pieces pieces(json.at("model"));
+
+  Bpe bpe(pieces.merges, settings.lowercase);
+  bpe.ids_ = pieces.ids;
+  bpe.pieces_ = pieces.by_id(std::move(bpe.pieces_));
+  bpe.split_digits_ = settings.split_digits;
+  bpe.start_ids_ = settings.start_ids;
+  bpe.file_content_ = content;
+
+  const Json none;
+  for (const Json& token : json.contains("added_tokens") ? json.at("added_tokens") : none) {
+    const std::string text = token.at("content");
+    check(!text.empty(), "an added token is empty");
+    // `tokenizers` works the id out like this, whatever the file says.
+    const int64_t id = pieces.id(text).value_or(bpe.size());
+    check(token.at("id") == id, "the added token '{:.60}' should have the id {}", text, id);
+    if (id == bpe.size()) bpe.pieces_.push_back(text);
+    const bool special = token.at("special");
+    if (token.at("normalized").get<bool>()) {
+      bpe.added_to_normal_.add({normalise(text, settings.lowercase), id, special});
+    } else {
+      bpe.added_to_raw_.add({text, id, special});
+    }
+  }
+  for (const int64_t id : bpe.start_ids_) bpe.check_id(id);
+  return bpe;
+}
+
 Bpe Bpe::load(const Path& file) {
-  const std::string content = read_file(file, kLongestFile);
+  const std::string content = read_tokenizer_file(file);
   try {
-    const Json json = Json::parse(content);
-    check_settings(json);
-    const Json& model = json.at("model");
-    return {read_merges(model.at("vocab"), model.at("merges")), is_set(json, "normalizer")};
+    return parse(content);
   } catch (const Json::exception& error) {
     fail("{} is not a valid tokenizer.json: {:.200}", file.string(), error.what());
   } catch (const Error& error) {
@@ -127,6 +180,8 @@ Bpe Bpe::load(const Path& file) {
 }
 
 void Bpe::save(const Path& file) const {
+  if (!file_content_.empty()) return write_file(file, file_content_);
+
   std::vector<std::string> spellings = spell_bytes();
   Json merges = Json::array();
   for (const auto& [left, right] : merges_) {
@@ -147,9 +202,9 @@ void Bpe::save(const Path& file) const {
                      {"model", {{"type", "BPE"}, {"vocab", vocab}, {"merges", merges}}},
                      {"decoder", byte_level}};
   const std::string content = json.dump(1) + '\n';
-  check(std::ssize(content) <= kLongestFile,
+  check(std::ssize(content) <= kLongestTokenizerFile,
         "{} would be over the limit of {} MiB: use fewer pieces", file.string(),
-        kLongestFile >> 20);
+        kLongestTokenizerFile >> 20);
   write_file(file, content);
 }
 

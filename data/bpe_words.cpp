@@ -33,6 +33,23 @@ const pcre2_code* compile(std::string_view pattern) {
   return code;
 }
 
+/// `pattern` must match at least one character wherever it starts.
+std::vector<std::string_view> split(std::string_view text, const pcre2_code* pattern) {
+  const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> match(
+      pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  const size_t* begin_and_end = pcre2_get_ovector_pointer(match.get());
+
+  std::vector<std::string_view> words;
+  for (size_t at = 0; at < text.size(); at = begin_and_end[1]) {
+    // PCRE2 checks the UTF-8 from `at` to the end. For each word, that would take quadratic time.
+    const int status = pcre2_match(pattern, bytes_of(text), text.size(), at,
+                                   at == 0 ? 0 : PCRE2_NO_UTF_CHECK, match.get(), nullptr);
+    check(status > 0, "cannot split the text into words: PCRE2 gives error {}", status);
+    words.push_back(text.substr(at, begin_and_end[1] - at));
+  }
+  return words;
+}
+
 }  // namespace
 
 std::string normalise(std::string_view text, bool to_lowercase) {
@@ -51,19 +68,12 @@ std::string normalise(std::string_view text, bool to_lowercase) {
 
 std::vector<std::string_view> split_words(std::string_view text) {
   static const pcre2_code* const pattern = compile(kPattern);
-  const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> match(
-      pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-  const size_t* begin_and_end = pcre2_get_ovector_pointer(match.get());
+  return split(text, pattern);
+}
 
-  std::vector<std::string_view> words;
-  for (size_t at = 0; at < text.size(); at = begin_and_end[1]) {
-    // PCRE2 checks the UTF-8 from `at` to the end. For each word, that would take quadratic time.
-    const int status = pcre2_match(pattern, bytes_of(text), text.size(), at,
-                                   at == 0 ? 0 : PCRE2_NO_UTF_CHECK, match.get(), nullptr);
-    check(status > 0, "cannot split the text into words: PCRE2 gives error {}", status);
-    words.push_back(text.substr(at, begin_and_end[1] - at));
-  }
-  return words;
+std::vector<std::string_view> split_digits(std::string_view text) {
+  static const pcre2_code* const pattern = compile(R"(\p{N}|\P{N}+)");
+  return split(text, pattern);
 }
 
 }  // namespace wick::data

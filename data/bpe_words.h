@@ -14,4 +14,7 @@ std::string normalise(std::string_view text, bool to_lowercase);
 /// No merge reaches from one of these words into the next. They point into `text`.
 std::vector<std::string_view> split_words(std::string_view text);
 
+/// Sets each digit apart: "in 42!" gives "in ", "4", "2" and "!". SmolLM2 does this first.
+std::vector<std::string_view> split_digits(std::string_view text);
+
 }  // namespace wick::data

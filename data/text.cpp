@@ -156,6 +156,15 @@ std::string plain_line_ends(std::string_view text) {
   return plain;
 }
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    replaced.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return replaced.append(text);
+}
+
 std::string lowercase(std::string_view text) {
   const Utf8Scope utf8;
   std::string lower;

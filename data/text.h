@@ -28,6 +28,9 @@ size_t whole_characters(std::string_view bytes);
 /// With LF in the place of every CR LF and CR.
 std::string plain_line_ends(std::string_view text);
 
+/// With `to` in the place of every `from`, which must not be empty.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 /// Lower case in every alphabet that has one.
 std::string lowercase(std::string_view text);
 

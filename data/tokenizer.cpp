@@ -34,15 +34,15 @@ std::vector<std::string> Tokenizer::spell_out(const Ids& ids) const {
   return parts;
 }
 
-TextStream::TextStream(const Tokenizer& tokenizer, const Ids& before) : tokenizer_(tokenizer) {
-  if (!before.empty()) last_ = {before.back()};
-}
+TextStream::TextStream(const Tokenizer& tokenizer, Ids before)
+    : tokenizer_(tokenizer), last_(std::move(before)) {}
 
 std::string TextStream::push(int64_t id) {
   const size_t known = tokenizer_.decode(last_).size();
   last_.push_back(id);
-  held_ += tokenizer_.decode(last_).substr(known);
-  last_ = {id};
+  const std::string added = tokenizer_.decode(last_).substr(known);
+  if (!added.empty()) last_ = {id};
+  held_ += added;
   const size_t whole = whole_characters(held_);
   std::string text = valid_utf8(std::string_view(held_).substr(0, whole));
   held_.erase(0, whole);

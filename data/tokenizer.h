@@ -48,7 +48,7 @@ class Tokenizer {
 class TextStream {
  public:
   /// The tokens will follow those of `before`.
-  explicit TextStream(const Tokenizer& tokenizer, const Ids& before = {});
+  explicit TextStream(const Tokenizer& tokenizer, Ids before = {});
 
   /// The valid UTF-8 that `id` completes.
   std::string push(int64_t id);
@@ -58,7 +58,7 @@ class TextStream {
 
  private:
   const Tokenizer& tokenizer_;
-  Ids last_;  // one id or none: what lies between two pieces can depend on the first
+  Ids last_;  // back to an id with text: what lies between two pieces can depend on the first
   std::string held_;
 };
 

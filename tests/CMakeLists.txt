@@ -20,6 +20,7 @@ add_executable(wick_tests
   data/distort_test.cpp
   data/images_test.cpp
   data/pictures_test.cpp
+  data/published_tokenizer_test.cpp
   data/texts_test.cpp
   data/windows_test.cpp
   kernels/builtins_test.cpp

@@ -98,12 +98,16 @@ TEST_CASE("the ids are those of Hugging Face's tokenizers", "[data]") {
   if (lowered) theirs["normalizer"] = {{"type", "Lowercase"}};
 
   const test::Scratch scratch;
-  load(theirs).save(scratch / "ours.json");
+  const Bpe trained = Bpe::train(texts, {.lowercase = lowered});
+  trained.save(scratch / "ours.json");
   const Json ours = Json::parse(read_file(scratch / "ours.json", 1 << 20));
   for (const char* key : {"normalizer", "pre_tokenizer"}) CHECK(ours[key] == theirs[key]);
-  CHECK(ours["model"]["vocab"] == theirs["model"]["vocab"]);
+  for (const auto& [piece, id] : theirs["model"]["vocab"].items()) {
+    if (id < 256) CHECK(ours["model"]["vocab"].at(piece) == id);
+  }
+  for (const std::string& text : texts) CHECK(load(ours).encode(text) == trained.encode(text));
 
-  const Bpe bpe = load(ours);
+  const Bpe bpe = load(theirs);
   CHECK(bpe.lowercases() == lowered);
   for (size_t i = 0; i < texts.size(); ++i) {
     CAPTURE(texts[i]);
@@ -161,13 +165,14 @@ TEST_CASE("a file that is damaged, or needs what wick lacks, is refused by name"
         "/decoder/type"}) {
     CHECK_FAILS(load_with(setting, "other"), setting + 1);
   }
-  CHECK_FAILS(load_with("/model/vocab/a", 1'000'000), "'a' should have the id 97");
-  CHECK_FAILS(load_with("/model/vocab/extra", 3), "should have the 256 bytes");
+  CHECK_FAILS(load_with("/model/vocab/a", 1'000'000), "'a' has the id 1000000");
+  CHECK_FAILS(load_with("/model/vocab/extra", 3), "each id from 0 to 476 once");
   CHECK_FAILS(load_with("/model/merges/0", "no such"), "no earlier merge");
   CHECK_FAILS(load_with("/model/merges/0", "one"), "two pieces");
-  CHECK_FAILS(load_with("/model/merges/1", good["model"]["merges"][0]), "should have the id 257");
+  CHECK_FAILS(load_with("/model/merges/1", good["model"]["merges"][0]), "the same piece");
+  CHECK_FAILS(load_with("/model/merges/0", "q q"), "that the vocab lacks");
   CHECK_FAILS(load_with("/model/merges/0", 7), "not a valid tokenizer.json");
-  CHECK_FAILS(load(Json::array()), "model/type");
+  CHECK_FAILS(load(Json::array()), "decoder/type");
   const test::Scratch scratch;
   CHECK_FAILS(Bpe::load(scratch.file("cut", good.dump().substr(0, 500))), "not a valid");
 }

@@ -1,0 +1,14 @@
+#include "data/tokenizer_file.h"
+
+#include "kernels/runtime/error.h"
+
+namespace wick::data {
+
+std::string read_tokenizer_file(const Path& file) {
+  std::string content = read_file(file, kLongestTokenizerFile);
+  check(!content.starts_with("version https://git-lfs"),
+        "{} is a Git LFS pointer, not the tokenizer: fetch it with 'git lfs pull'", file.string());
+  return content;
+}
+
+}  // namespace wick::data
