@@ -22,6 +22,9 @@ class Tokenizer {
   /// Throws unless `text` is valid UTF-8.
   virtual Ids encode(std::string_view text) const = 0;
 
+  /// What a model expects before any text. `encode` does not add them.
+  virtual Ids start_ids() const { return {}; }
+
   /// The raw bytes, which may stop inside a character: see `valid_utf8` in data/text.h.
   virtual std::string decode(const Ids& ids) const = 0;
 
@@ -45,7 +48,7 @@ class Tokenizer {
 class TextStream {
  public:
   /// The tokens will follow those of `before`.
-  explicit TextStream(const Tokenizer& tokenizer, const Ids& before = {});
+  explicit TextStream(const Tokenizer& tokenizer, Ids before = {});
 
   /// The valid UTF-8 that `id` completes.
   std::string push(int64_t id);
@@ -55,7 +58,7 @@ class TextStream {
 
  private:
   const Tokenizer& tokenizer_;
-  Ids last_;  // one id or none: what lies between two pieces can depend on the first
+  Ids last_;  // back to an id with text: what lies between two pieces can depend on the first
   std::string held_;
 };
 
