@@ -31,15 +31,19 @@ def random_input(config, batch):
     return torch.randint(config["vocab_size"], (batch, min(config["max_length"], 300)))
 
 
-def largest_difference(wick, folder):
-    config, model = open_folder(folder)
-    model.load_state_dict(load_file(folder / "model.safetensors"))
-    x = random_input(config, 64)
+def wick_logits(wick, folder, x):
     with tempfile.TemporaryDirectory() as scratch:
         save_file({"input": x}, f"{scratch}/in")
         command = [wick, "forward", folder, "--input", f"{scratch}/in", "--out", f"{scratch}/out"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return (load_file(f"{scratch}/out")["logits"] - model(x)).abs().max().item()
+        return load_file(f"{scratch}/out")["logits"]
+
+
+def largest_difference(wick, folder):
+    config, model = open_folder(folder)
+    model.load_state_dict(load_file(folder / "model.safetensors"))
+    x = random_input(config, 64)
+    return (wick_logits(wick, folder, x) - model(x)).abs().max().item()
 
 
 if __name__ == "__main__":
