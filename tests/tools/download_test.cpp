@@ -20,28 +20,34 @@ class Checkout : public Scratch {
     curl_then("true");
   }
 
-  /// Has curl deliver the file `served`, and then run a command.
+  /// Has curl add its address to `asked`, deliver the file `served`, and then run a command, in
+  /// which $2 is the file that it wrote.
   void curl_then(const std::string& command) const {
     script("bin/curl",
-           "#!/bin/sh\nwhile [ \"$1\" != --output ]; do shift; done\ncp served \"$2\"\n" + command);
+           "#!/bin/sh\nwhile [ \"$1\" != --output ]; do shift; done\n"
+           "echo \"$3\" >>asked\ncp served \"$2\"\n" +
+               command);
   }
 
-  /// Puts the checksum of `served` into the copy of the script.
+  /// Gives every file in the copy of the script the size and the checksum of `served`.
   void trust_served() const {
-    REQUIRE(shell(R"sh(sed -i -E "s/[0-9a-f]{64}/$(sha256sum served | cut -c 1-64)/" tools/*)sh") ==
-            0);
+    REQUIRE(shell(R"sh(entry="$(wc -c <served) $(sha256sum served | cut -c 1-64)" && )sh"
+                  R"sh(sed -i -E "s/[0-9]+ [0-9a-f]{64}/$entry/" tools/*)sh") == 0);
   }
 
-  int download(const std::string& name) const {
-    return shell(R"(PATH="$PWD/bin:$PATH" XDG_CACHE_HOME="$PWD/my cache" ./run download )" + name);
+  int download(const std::string& name, const std::string& endpoint = "") const {
+    return shell(fmt::format(R"(PATH="$PWD/bin:$PATH" XDG_CACHE_HOME="$PWD/my cache" )"
+                             "HF_ENDPOINT={} ./run download {}",
+                             endpoint, name));
   }
 
   std::string output(const std::string& stream) const { return read_file(*this / stream, 1 << 20); }
   bool said(const std::string& part) const {
     return output("stderr").find(part) != std::string::npos;
   }
-  Path imdb() const { return *this / "my cache/wick/imdb"; }
-  Path partial() const { return *this / "my cache/wick/.imdb.partial"; }
+  Path cached(const std::string& name) const { return *this / "my cache/wick" / name; }
+  Path imdb() const { return cached("imdb"); }
+  Path partial() const { return cached(".imdb.partial"); }
 
  private:
   void script(const std::string& name, const std::string& content) const {
@@ -78,7 +84,13 @@ TEST_CASE("a download that fails leaves nothing", "[tools][download]") {
     CHECK(!fs::exists(checkout.imdb()));
     CHECK(!fs::exists(checkout.partial()));
   };
-  SECTION("the file is another") { fails_with("wrong SHA-256"); }
+  SECTION("the file has another size") { fails_with("and should have 84125825"); }
+  SECTION("the file has other bytes") {
+    checkout.file("served", "right");
+    checkout.trust_served();
+    checkout.file("served", "wrong");
+    fails_with("wrong SHA-256");
+  }
   SECTION("curl fails") {
     checkout.curl_then("false");
     fails_with("the download failed");
@@ -88,6 +100,39 @@ TEST_CASE("a download that fails leaves nothing", "[tools][download]") {
     checkout.trust_served();
     fails_with("could not be unpacked");
   }
+}
+
+TEST_CASE("a model comes file by file from a fixed revision, with its licence",
+          "[tools][download]") {
+  const Checkout checkout;
+  checkout.trust_served();
+  const auto arrives = [&](const std::string& name, const std::string& endpoint,
+                           const std::string& address, const std::string& licence) {
+    REQUIRE(checkout.download(name, endpoint) == 0);
+    CHECK(checkout.output("stdout") == checkout.cached(name).string() + '\n');
+    CHECK(checkout.said(licence));
+    CHECK(checkout.output("asked").starts_with(address));
+    for (const char* file :
+         {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"})
+      CHECK(read_file(checkout.cached(name) / file, 1 << 20) == checkout.output("served"));
+  };
+  SECTION("from the hub") {
+    arrives("gpt2", "", "https://huggingface.co/openai-community/gpt2/resolve/607a30d7", "MIT");
+  }
+  SECTION("from HF_ENDPOINT") {
+    arrives("smollm2", "https://hub.invalid/",
+            "https://hub.invalid/HuggingFaceTB/SmolLM2-135M-Instruct/resolve/12fd25f7", "Apache");
+  }
+}
+
+TEST_CASE("one bad file is named, and none of its model is kept", "[tools][download]") {
+  const Checkout checkout;
+  checkout.trust_served();
+  checkout.curl_then(R"(case $2 in */model.safetensors) truncate --size=9 "$2" ;; esac)");
+  CHECK(checkout.download("gpt2") == 1);
+  CHECK(checkout.said("model.safetensors has 9 bytes"));
+  CHECK(!fs::exists(checkout.cached("gpt2")));
+  CHECK(!fs::exists(checkout.cached(".gpt2.partial")));
 }
 
 TEST_CASE("a download that was killed is cleared up by the next", "[tools][download]") {
@@ -107,6 +152,7 @@ TEST_CASE("without a known name, the downloads are listed", "[tools][download]")
   const Checkout checkout;
   CHECK(checkout.download("") == 0);
   CHECK(checkout.output("stdout").find("imdb") != std::string::npos);
+  CHECK(checkout.output("stdout").find("smollm2   271 MB") != std::string::npos);
   CHECK(checkout.download("other") == 2);
   CHECK(checkout.said("film reviews"));
 }
