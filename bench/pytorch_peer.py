@@ -1,18 +1,13 @@
-"""PyTorch's side of a benchmark, set up as fast as it goes. The bench program starts it.
-
-It checks its result against wick's, warms up, and prints its version. Then, for each count on
-standard input, it does the work that often and prints the seconds per time. For a count of 0 it
-prints its peak memory in bytes, whole and over what it had when idle.
-"""
+"""PyTorch's side of a benchmark, set up as fast as it goes. The bench program starts it."""
 
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from models import MLP, LiteTransformer
+from protocol import resident_bytes, serve
 from safetensors.torch import load_file
 
 Tensors = dict[str, torch.Tensor]
@@ -105,17 +100,37 @@ def mnist(setup: Setup) -> Work:
 
 def lite_transformer(setup: Setup) -> LiteTransformer:
     weights = setup.weights()
-    model = LiteTransformer(width=weights["norm.weight"].numel()).to(setup.device)
+    model = LiteTransformer(width=weights["norm.weight"].numel())
+    model.to(setup.device)
     model.load_state_dict(weights)
     return model
 
 
-def transformer(setup: Setup) -> Work:
-    model = lite_transformer(setup)
+def checked_step(model: torch.nn.Module, setup: Setup) -> Work:
     with torch.no_grad(), setup.autocast():
         setup.check(model(setup.shared["inputs"]))
     step = training_step(model, setup)
     return lambda: step(setup.shared["labels"], setup.shared["inputs"])
+
+
+def transformer(setup: Setup) -> Work:
+    return checked_step(lite_transformer(setup), setup)
+
+
+def gpt2(setup: Setup) -> Work:
+    model = LiteTransformer(
+        vocab_size=50_257,
+        width=768,
+        layers=12,
+        heads=12,
+        classes=0,
+        max_length=1024,
+        ffn_factor=4,
+        approximate="tanh",
+    ).to(setup.device)
+    model.load_state_dict(setup.weights())
+    # One row of logits for each label.
+    return checked_step(torch.nn.Sequential(model, torch.nn.Flatten(0, 1)), setup)
 
 
 def reviews(setup: Setup) -> Work:
@@ -150,44 +165,34 @@ def matmul(setup: Setup) -> Work:
     return lambda: torch.mm(a, b, out=out)
 
 
-def status_bytes(field: str) -> int:
-    return 1024 * int(Path("/proc/self/status").read_text().split(field)[1].split()[0])
-
-
 def main() -> None:
     name, file, mode, dtype, device, threads = sys.argv[1:]
     torch.set_num_threads(int(threads))
     torch.optim.AdamW([torch.zeros(1)])  # the first one imports much more of PyTorch
-    idle = status_bytes("VmRSS:")
+    idle = resident_bytes()
     # The copies are in PyTorch's own, aligned memory instead of the mapped file.
     shared = {key: value.to(device, copy=True) for key, value in load_file(file).items()}
     cases = {
         "mnist": mnist,
         "transformer": transformer,
         "sizes": transformer,
+        "gpt2": gpt2,
         "reviews": reviews,
         "matmul": matmul,
     }
     work = cases[name](Setup(shared, mode, device, dtype == "bf16"))
 
-    def seconds_per_time(repeats: int) -> float:
+    def seconds(count: int) -> float:
         start = time.perf_counter()
-        for _ in range(repeats):
+        for _ in range(count):
             work()
         if device == "cuda":
             torch.cuda.synchronize()
-        return (time.perf_counter() - start) / repeats
+        return time.perf_counter() - start
 
-    def memory() -> str:
-        if device == "cuda":
-            return f"{torch.cuda.max_memory_allocated()} {torch.cuda.max_memory_allocated()}"
-        return f"{status_bytes('VmHWM:')} {status_bytes('VmHWM:') - idle}"
-
-    seconds_per_time(2)
-    Path("/proc/self/clear_refs").write_text("5")  # the peak so far may be the compiler's
-    print(torch.__version__, flush=True)
-    for line in sys.stdin:
-        print(seconds_per_time(int(line)) if int(line) > 0 else memory(), flush=True)
+    seconds(2)
+    gpu_peak = torch.cuda.max_memory_allocated if device == "cuda" else None
+    serve(torch.__version__, seconds, idle, gpu_peak)
 
 
 if __name__ == "__main__":

@@ -112,4 +112,13 @@ install_peers() {
   # ONNX Runtime holds PyTorch to an older release, so it gets an environment of its own.
   [[ -d $root/build/peers/onnx ]] || conda_create "$root/build/peers/onnx" \
     'pytorch=*=cpu_mkl*' safetensors numpy onnx onnxruntime
+  local llm=$root/build/peers/llm
+  [[ -d $llm ]] || conda_create "$llm" \
+    'pytorch=2.13=cpu_mkl*' 'transformers=5' safetensors numpy sentencepiece gguf pip
+  # conda-forge's llama.cpp uses nothing newer than SSE3, so it is compiled for this processor.
+  "$llm/bin/python" -c 'import llama_cpp' 2>/dev/null && return
+  install_packages g++ cmake ninja-build
+  say "compiling llama.cpp, which takes some minutes"
+  CMAKE_ARGS='-DGGML_NATIVE=ON -DLLAVA_BUILD=OFF' "$llm/bin/python" -m pip install --quiet \
+    --no-cache-dir --no-binary llama-cpp-python llama-cpp-python==0.3.38 </dev/null >&2
 }

@@ -218,7 +218,10 @@ def dequantize(model, state, name):
     matrix = weight.movedim(1, -1)
     matrix.copy_(((matrix.flatten(1) - zero_point[:, group]) * scale[:, group]).view(matrix.shape))
     if f"{name}.input_scale" in state:
-        codes = state.pop(f"{name}.input_scale").item(), state.pop(f"{name}.input_zero_point").item()
+        codes = (
+            state.pop(f"{name}.input_scale").item(),
+            state.pop(f"{name}.input_zero_point").item(),
+        )
         model.get_submodule(name).register_forward_pre_hook(
             lambda _, inputs: torch.fake_quantize_per_tensor_affine(inputs[0], *codes, 0, 255)
         )

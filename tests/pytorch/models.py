@@ -66,10 +66,10 @@ class LiteAttention(nn.Module):
 
 
 class LiteFFN(nn.Module):
-    def __init__(self, width: int, factor: int = 2) -> None:
+    def __init__(self, width: int, factor: int = 2, approximate: str = "none") -> None:
         super().__init__()
         self.net = nn.Sequential(
-            nn.Linear(width, factor * width), nn.GELU(), nn.Linear(factor * width, width)
+            nn.Linear(width, factor * width), nn.GELU(approximate), nn.Linear(factor * width, width)
         )
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
@@ -95,12 +95,19 @@ class SinusoidalPositionEmbedding(nn.Module):
 
 
 class LiteEncoderBlock(nn.Module):
-    def __init__(self, width: int, heads: int, ffn_factor: int = 2, causal: bool = False) -> None:
+    def __init__(
+        self,
+        width: int,
+        heads: int,
+        ffn_factor: int = 2,
+        causal: bool = False,
+        approximate: str = "none",
+    ) -> None:
         super().__init__()
         self.norm1 = nn.LayerNorm(width)
         self.attention = LiteAttention(width, heads, causal)
         self.norm2 = nn.LayerNorm(width)
-        self.ffn = LiteFFN(width, ffn_factor)
+        self.ffn = LiteFFN(width, ffn_factor, approximate)
 
     def forward(self, x: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         x = x + self.attention(self.norm1(x), mask)
@@ -110,7 +117,7 @@ class LiteEncoderBlock(nn.Module):
 class LiteTransformer(nn.Module):
     """Takes ids [batch, length] and, if some are padding, a mask that is true for the others.
 
-    With no classes it is a language model. It has no dropout.
+    With no classes it is a language model. It has no dropout. `approximate` is nn.GELU's.
     """
 
     def __init__(
@@ -123,6 +130,7 @@ class LiteTransformer(nn.Module):
         max_length: int = 512,
         ffn_factor: int = 2,
         positions: str = "learned",
+        approximate: str = "none",
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocab_size, width)
@@ -132,7 +140,8 @@ class LiteTransformer(nn.Module):
             else SinusoidalPositionEmbedding()
         )
         self.blocks = nn.ModuleList(
-            LiteEncoderBlock(width, heads, ffn_factor, causal=not classes) for _ in range(layers)
+            LiteEncoderBlock(width, heads, ffn_factor, not classes, approximate)
+            for _ in range(layers)
         )
         self.norm = nn.LayerNorm(width)
         self.head = nn.Linear(width, classes) if classes else None
