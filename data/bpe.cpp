@@ -3,6 +3,7 @@
 
 #include <numeric>
 #include <queue>
+#include <span>
 
 #include "data/bpe_words.h"
 #include "data/text.h"
@@ -14,14 +15,16 @@ Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
   ids_.resize(kBytes + merges_.size());
   std::iota(ids_.begin(), ids_.end(), 0);
   merged_id_.reserve(merges_.size());
-  whole_words_.reserve(ids_.size());
   for (int byte = 0; byte < kBytes; ++byte) pieces_.emplace_back(1, static_cast<char>(byte));
   for (const Pair& pair : merges_) {
     merged_id_[pair] = std::ssize(pieces_);
     pieces_.push_back(pieces_[pair.left] + pieces_[pair.right]);
   }
   // Most words of a text are one piece, and looking those up is far quicker than merging them.
-  for (const std::string& word : pieces_) {
+  // Late pieces are rare in a text, and entering them all would only make loading slower.
+  constexpr size_t kCommonPieces = 1 << 14;
+  const auto common = std::span(pieces_).first(std::min(pieces_.size(), kCommonPieces));
+  for (const std::string& word : common) {
     if (const Ids ids = merge_word(word); ids.size() == 1) whole_words_[word] = ids[0];
   }
 }
@@ -47,7 +50,7 @@ void Bpe::encode_words(std::string_view normal, Ids& ids) const {
   for (const std::string_view found : split_words(normal)) {
     std::string word(found);
     // SmolLM2 has no piece for some rare bytes, and learned from texts with those left out.
-    std::erase_if(word, [&](uint8_t byte) { return ids_[byte] == Chain::kNone; });
+    if (lacks_bytes_) std::erase_if(word, [&](uint8_t byte) { return ids_[byte] == Chain::kNone; });
     if (const auto whole = whole_words_.find(word); whole != whole_words_.end()) {
       ids.push_back(ids_[whole->second]);
     } else if (!word.empty()) {

@@ -67,7 +67,7 @@ class Bpe : public Tokenizer {
 
   // Only `load` sets these.
   AddedTokens added_to_raw_, added_to_normal_;  ///< sought before the case is lowered, and after
-  bool split_digits_ = false;
+  bool lacks_bytes_ = false, split_digits_ = false;
   Ids start_ids_;
   std::string file_content_;
 };

@@ -1,4 +1,5 @@
 // tokenizer.json, the format of Hugging Face's `tokenizers`.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "data/bpe.h"
@@ -145,6 +146,7 @@ Bpe Bpe::parse(const std::string& content) {
   Bpe bpe(pieces.merges, settings.lowercase);
   bpe.ids_ = pieces.ids;
   bpe.pieces_ = pieces.by_id(std::move(bpe.pieces_));
+  bpe.lacks_bytes_ = std::ranges::count(pieces.ids, Chain::kNone) > 0;
   bpe.split_digits_ = settings.split_digits;
   bpe.start_ids_ = settings.start_ids;
   bpe.file_content_ = content;

@@ -60,21 +60,25 @@ bool splits_digits(const Json& file) {
   return paths.size() > 1;
 }
 
-/// The template for a single text lists special tokens and the text itself, a "Sequence".
+/// The template for a single text lists special tokens and the text itself. Version 1.0 has the
+/// tokens' names there, and 2.0 their ids.
 Ids read_start_ids(const Json& file) {
+  const bool has_ids = setting(file, "version") == "2.0";
   Ids start;
   for (const std::string& step : steps(file, "post_processor", "processors")) {
     allow(file, step + "/type", {"TemplateProcessing", "ByteLevel"});
     const Json& processor = setting(file, step);
     if (processor.at("type") == "ByteLevel") continue;  // it leaves the ids alone
     const Json& parts = processor.at("single");
-    check(parts.is_array() && !parts.empty() && parts.back().contains("Sequence"),
+    check(parts.is_array() && !parts.empty() && parts.back().contains(has_ids ? "seq" : "Sequence"),
           "{}/single does not end with the text, and wick only puts tokens before it", step);
     Ids front;
     for (size_t i = 0; i + 1 < parts.size(); ++i) {
-      const std::string name = parts[i].at("SpecialToken").at("id");
-      for (const int64_t id : processor.at("special_tokens").at(name).at("ids"))
-        front.push_back(id);
+      const Json& token = has_ids
+                              ? parts[i]
+                              : processor.at("special_tokens")
+                                    .at(parts[i].at("SpecialToken").at("id").get<std::string>());
+      for (const int64_t id : token.at("ids")) front.push_back(id);
     }
     start.insert(start.begin(), front.begin(), front.end());
   }
@@ -85,7 +89,7 @@ void check_added_tokens(const Json& file) {
   const Json& tokens = setting(file, "added_tokens");
   check(tokens.is_array() || tokens.is_null(), "added_tokens is not a list");
   for (size_t i = 0; i < tokens.size(); ++i) {
-    for (const char* flag : {"single_word", "lstrip", "rstrip"})
+    for (const char* flag : {"single_word", "lstrip", "rstrip", "control"})
       allow(file, fmt::format("added_tokens/{}/{}", i, flag), {false, nullptr});
   }
 }

@@ -125,6 +125,9 @@ TEST_CASE("version 2.0 of the file is read, if it splits as GPT-2 does", "[data]
   Json& pattern = file["pre_tokenizer"]["pattern"]["Regex"]["pattern"];
   pattern = R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
   CHECK(load(file).merges() == merges);
+  file["post_processor"] =
+      Json::parse(R"({"type": "TemplateProcessing", "single": [{"ids": [7]}, {"seq": "A"}]})");
+  CHECK(load(file).start_ids() == Ids{7});
   pattern = R"(\w+)";
   CHECK_FAILS(load(file), "pre_tokenizer/pattern");
 }

@@ -50,7 +50,7 @@ TEST_CASE("published tokenizers give the ids and texts of their own libraries", 
     CAPTURE(kind, text);
     const Ids ids = expected["ids"][i];
     CHECK(tokenizer->encode(text) == ids);
-    CHECK(valid_utf8(tokenizer->decode(ids)) == expected["decoded"][i].get<std::string>());
+    CHECK(tokenizer->decode(ids) == expected["decoded"][i].get<std::string>());
     if (const auto* bpe = dynamic_cast<const Bpe*>(tokenizer.get()))
       CHECK(bpe->encode_plain(text) == expected["plain"][i].get<Ids>());
   }

@@ -54,7 +54,7 @@ def train_bpe(**options: Any) -> Tokenizer:
     """Its merges ignore word boundaries, so a boundary in the wrong place changes the ids."""
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-    texts = TRAINING_TEXTS + ["100 film", "\n  ", "\n "] * 4 + ["<|_|>"]
+    texts = TRAINING_TEXTS + ["100 film", "\n  ", "\n "] * 4 + ["<|_|>龘▁"]
     tokenizer.train_from_iterator(texts, trainers.BpeTrainer(show_progress=False, **options))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
