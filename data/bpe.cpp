@@ -10,7 +10,7 @@
 
 namespace wick::data {
 
-Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
+Bpe::Bpe(std::vector<Pair> merges, bool lowercase, size_t most_words)
     : merges_(std::move(merges)), lowercase_(lowercase) {
   ids_.resize(kBytes + merges_.size());
   std::iota(ids_.begin(), ids_.end(), 0);
@@ -21,10 +21,7 @@ Bpe::Bpe(std::vector<Pair> merges, bool lowercase)
     pieces_.push_back(pieces_[pair.left] + pieces_[pair.right]);
   }
   // Most words of a text are one piece, and looking those up is far quicker than merging them.
-  // Late pieces are rare in a text, and entering them all would only make loading slower.
-  constexpr size_t kCommonPieces = 1 << 14;
-  const auto common = std::span(pieces_).first(std::min(pieces_.size(), kCommonPieces));
-  for (const std::string& word : common) {
+  for (const std::string& word : std::span(pieces_).first(std::min(pieces_.size(), most_words))) {
     if (const Ids ids = merge_word(word); ids.size() == 1) whole_words_[word] = ids[0];
   }
 }

@@ -50,7 +50,8 @@ class Bpe : public Tokenizer {
   const std::vector<Pair>& merges() const { return merges_; }
 
  private:
-  Bpe(std::vector<Pair> merges, bool lowercase);
+  /// Only the first `most_words` pieces, which are the commonest, can enter `whole_words_`.
+  Bpe(std::vector<Pair> merges, bool lowercase, size_t most_words = SIZE_MAX);
 
   static Bpe parse(const std::string& content);
 

@@ -143,7 +143,10 @@ Bpe Bpe::parse(const std::string& content) {
   const BpeSettings settings = read_bpe_settings(json);
   const Pieces pieces(json.at("model"));
 
-  Bpe bpe(pieces.merges, settings.lowercase);
+  // A published tokenizer is large and mostly encodes short prompts, so a quick start counts more
+  // than quick rare words.
+  const bool is_published = !std::ranges::is_sorted(pieces.ids);
+  Bpe bpe(pieces.merges, settings.lowercase, is_published ? 4096 : SIZE_MAX);
   bpe.ids_ = pieces.ids;
   bpe.pieces_ = pieces.by_id(std::move(bpe.pieces_));
   bpe.lacks_bytes_ = std::ranges::count(pieces.ids, Chain::kNone) > 0;
