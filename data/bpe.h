@@ -50,7 +50,8 @@ class Bpe : public Tokenizer {
   const std::vector<Pair>& merges() const { return merges_; }
 
  private:
-  Bpe(std::vector<Pair> merges, bool lowercase);
+  /// Only the first `most_words` pieces, which are the commonest, can enter `whole_words_`.
+  Bpe(std::vector<Pair> merges, bool lowercase, size_t most_words = SIZE_MAX);
 
   static Bpe parse(const std::string& content);
 
@@ -67,7 +68,7 @@ class Bpe : public Tokenizer {
 
   // Only `load` sets these.
   AddedTokens added_to_raw_, added_to_normal_;  ///< sought before the case is lowered, and after
-  bool split_digits_ = false;
+  bool lacks_bytes_ = false, split_digits_ = false;
   Ids start_ids_;
   std::string file_content_;
 };
