@@ -13,6 +13,7 @@ wick_add_folder(autograd USES tensor SOURCES
   ops/matmul.cpp
   ops/norm.cpp
   ops/reduce.cpp
+  ops/rotary.cpp
   ops/shape.cpp
   ops/softmax.cpp
   ops/unary.cpp)

@@ -1,5 +1,5 @@
-set(families attention elementwise index matmul narrow norm optimizer quant random reduce softmax
-  sparse window)
+set(families attention elementwise index matmul narrow norm optimizer quant random reduce rotary
+  softmax sparse window)
 list(TRANSFORM families APPEND /cpu.cpp OUTPUT_VARIABLE cpu_sources)
 list(TRANSFORM families APPEND /gpu.cu OUTPUT_VARIABLE gpu_sources)
 

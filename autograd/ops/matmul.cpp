@@ -83,7 +83,7 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activat
   // One kernel does the work, but the graph gets two nodes, so that the activation's gradient is
   // the ordinary one. GELU's needs its input. ReLU's can tell from the output.
   raw::Epilogue epilogue{bias, activation};
-  if (activation == Activation::gelu && (is_tracked(x) || is_tracked(weight) || is_tracked(bias))) {
+  if (is_gelu(activation) && (is_tracked(x) || is_tracked(weight) || is_tracked(bias))) {
     epilogue.pre_activation = Tensor::empty({x.size(0), weight.size(0)}, in.options());
   }
   const Tensor out = raw::product(in, raw::transpose(matrix), epilogue);

@@ -8,4 +8,7 @@ namespace wick {
 /// `weight` [width] and adds `bias` [width]. The result follows `Autocast`.
 Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor& bias, float epsilon = 1e-5f);
 
+/// The same without the mean and the bias: weight * x / sqrt(mean(x^2) + epsilon).
+Tensor rms_norm(const Tensor& x, const Tensor& weight, float epsilon = 1e-5f);
+
 }  // namespace wick

@@ -90,7 +90,21 @@ Tensor gelu(const Tensor& x) {
   return record_activation(Activation::gelu, x, map(Formula::gelu, x));
 }
 
+Tensor gelu_tanh(const Tensor& x) {
+  return record_activation(Activation::gelu_tanh, x, map(Formula::gelu_tanh, x));
+}
+
 Tensor silu(const Tensor& x) { return x * sigmoid(x); }
+
+Tensor swiglu(const Tensor& gate, const Tensor& value) {
+  return record(
+      "swiglu", map(Formula::swiglu, gate, value),
+      wrt(gate,
+          [gate = save(gate), value = save(value)](const Tensor& grad) {
+            return map(Formula::swiglu_gradient, grad, *gate, *value);
+          }),
+      wrt(value, [gate = save(gate)](const Tensor& grad) { return swiglu(*gate, grad); }));
+}
 
 Tensor record_activation(Activation activation, const Tensor& x, const Tensor& out) {
   switch (activation) {
@@ -102,6 +116,10 @@ Tensor record_activation(Activation activation, const Tensor& x, const Tensor& o
     case Activation::gelu:
       return record("gelu", out, wrt(x, [x = save(x)](const Tensor& grad) {
                       return map(Formula::gelu_gradient, grad, *x);
+                    }));
+    case Activation::gelu_tanh:
+      return record("gelu_tanh", out, wrt(x, [x = save(x)](const Tensor& grad) {
+                      return map(Formula::gelu_tanh_gradient, grad, *x);
                     }));
   }
   return x;

@@ -30,8 +30,14 @@ Tensor relu(const Tensor& x);
 /// x times the normal distribution function of x: the exact form, with erf.
 Tensor gelu(const Tensor& x);
 
+/// GPT-2's approximation of that, with tanh. The two differ by up to 5e-4.
+Tensor gelu_tanh(const Tensor& x);
+
 /// x times sigmoid(x).
 Tensor silu(const Tensor& x);
+
+/// silu(gate) * value, in one pass: each gate lets more or less of its value through.
+Tensor swiglu(const Tensor& gate, const Tensor& value);
 
 /// Records `out` as `activation` of `x`, for an op whose kernel has applied it already.
 Tensor record_activation(kernels::Activation activation, const Tensor& x, const Tensor& out);

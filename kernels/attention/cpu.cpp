@@ -141,6 +141,35 @@ void attend(const Attention& job, Task task) {
   });
 }
 
+// A model that writes text has one query per head. Packing would cost more than the products, so
+// it reads the keys and values where they lie.
+void attend_with_one_query(const Attention& job, int64_t head) {
+  const AttentionInput& in = job.in;
+  const int64_t size = in.head_size;
+  const int64_t keys = in.past + 1;
+  const Floats q = in.vectors(in.queries, 0, head).data;
+  const Matrix k = in.vectors(in.keys, 0, head / in.group_size());
+  const Matrix v = in.vectors(in.values, 0, head / in.group_size());
+
+  float* scores = scratch(keys);
+  for (int64_t key = 0; key < keys; ++key) {
+    Real sum = 0;
+    for (const Chunk at : Chunks{size}) sum += at.load(q) * at.load(k.at(key, 0));
+    scores[key] = sum_of_lanes(sum);
+  }
+  const Exponentials row = exponentiate_row(scores, scores, keys, in.scale);
+  job.log_sums[head] = in.scale * row.max + logf(row.sum);
+
+  Real mixed[kMaxHeadSize / kLanes];
+  for (const Chunk at : Chunks{size}) mixed[at.start / kLanes] = 0;
+  for (int64_t key = 0; key < keys; ++key) {
+    for (const Chunk at : Chunks{size})
+      mixed[at.start / kLanes] += scores[key] * at.load(v.at(key, 0));
+  }
+  for (const Chunk at : Chunks{size})
+    at.store(in.vectors(job.out, 0, head).data, mixed[at.start / kLanes] / row.sum);
+}
+
 // Turns one query's scores into probabilities, and their gradient into that of the scores.
 void softmax_gradient(const AttentionGradient& job, int64_t token, int64_t head, float* p,
                       float* grad_p, int64_t visible) {
@@ -211,6 +240,12 @@ void attend_backward(const AttentionGradient& job, Task task) {
 }
 
 void attention(const Attention& job) {
+  if (job.in.tokens == 1) {
+    const int64_t cost = (job.in.past + 1) * job.in.head_size;
+    return parallel_for(job.in.heads, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
+      for (int64_t head = begin; head < end; ++head) attend_with_one_query(job, head);
+    });
+  }
   for_each_task(job.in, [&](Task task) HWY_ATTR { attend(job, task); });
 }
 

@@ -50,6 +50,10 @@ enum class Kind {
   X(sigmoid, 1, real)             \
   X(gelu, 1, real)                \
   X(gelu_gradient, 2, real)       \
+  X(gelu_tanh, 1, real)           \
+  X(gelu_tanh_gradient, 2, real)  \
+  X(swiglu, 2, real)              \
+  X(swiglu_gradient, 3, real)     \
   X(relu_gradient, 2, real)       \
   X(add_scaled, 3, real)          \
   X(quantize, 3, real)
@@ -74,7 +78,11 @@ WICK_HOST_DEVICE constexpr FormulaInfo info(Formula formula) {
 }
 
 /// The formulas that a matrix product can apply to its result while that is still at hand.
-enum class Activation { none, relu, gelu };
+enum class Activation { none, relu, gelu, gelu_tanh };
+
+WICK_HOST_DEVICE constexpr bool is_gelu(Activation activation) {
+  return activation == Activation::gelu || activation == Activation::gelu_tanh;
+}
 
 constexpr int kMaxRank = 8;
 

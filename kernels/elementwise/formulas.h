@@ -113,6 +113,23 @@ WICK_FORMULA Real gelu_gradient(Real grad, Real x) {
   return grad * (normal.below + x * normal.density);
 }
 
+// GPT-2's GELU has (1 + tanh(u)) / 2 for the probability, and that is sigmoid(2u).
+WICK_FORMULA Real gelu_tanh_share(Real x) {
+  return sigmoid(x * (1.595769122f + 0.0713548163f * x * x));
+}
+WICK_FORMULA Real gelu_tanh(Real x) { return x * gelu_tanh_share(x); }
+WICK_FORMULA Real gelu_tanh_gradient(Real grad, Real x) {
+  const Real share = gelu_tanh_share(x);
+  const Real bend = share * (1 - share) * x;
+  return grad * (share + bend * 1.595769122f + bend * x * x * (3 * 0.0713548163f));
+}
+
+WICK_FORMULA Real swiglu(Real gate, Real value) { return gate * sigmoid(gate) * value; }
+WICK_FORMULA Real swiglu_gradient(Real grad, Real gate, Real value) {
+  const Real open = sigmoid(gate);
+  return grad * value * open * (1 + gate * (1 - open));
+}
+
 WICK_FORMULA Real relu_gradient(Real grad, Real out) { return select(out <= 0, Real(0), grad); }
 
 WICK_FORMULA Real add_scaled(Real a, Real b, Real scale) { return a + scale * b; }
@@ -124,7 +141,8 @@ WICK_FORMULA Real quantize(Real x, Real inverse_scale, Real zero_point) {
 }
 
 WICK_FORMULA Real activate(Activation activation, Real x) {
-  return activation == Activation::relu ? relu(x) : activation == Activation::gelu ? gelu(x) : x;
+  if (!is_gelu(activation)) return activation == Activation::relu ? relu(x) : x;
+  return activation == Activation::gelu ? gelu(x) : gelu_tanh(x);
 }
 
 /// Calls the formula that `kFormula` names, with as many of the operands as it takes.

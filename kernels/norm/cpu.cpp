@@ -14,9 +14,9 @@ HWY_INLINE Real normalise(Real x, RowStatistics row) {
 }
 
 // Two passes: the one-pass formula mean(x^2) - mean(x)^2 cancels badly when the mean is large.
-RowStatistics measure_row(const float* in, int64_t length, float epsilon) {
+RowStatistics measure_row(const float* in, int64_t length, float epsilon, bool centred) {
   Real sum = 0;
-  for (const Chunk at : Chunks{length}) sum += at.load(in);
+  for (const Chunk at : Chunks{centred ? length : 0}) sum += at.load(in);
   const float mean = sum_of_lanes(sum) / static_cast<float>(length);
 
   Real squares = 0;
@@ -31,11 +31,12 @@ void layer_norm(const LayerNorm& job) {
   parallel_for(job.rows, 2 * job.columns, [job](int64_t begin, int64_t end) HWY_ATTR {
     for (int64_t row = begin; row < end; ++row) {
       const float* in = job.in + row * job.columns;
-      const RowStatistics statistics = measure_row(in, job.columns, job.epsilon);
+      const RowStatistics statistics = measure_row(in, job.columns, job.epsilon, job.centred);
       job.statistics[row] = statistics;
       for (const Chunk at : Chunks{job.columns}) {
+        const Real bias = job.centred ? at.load(job.bias) : 0;
         at.store(job.out + row * job.columns,
-                 normalise(at.load(in), statistics) * at.load(job.weight) + at.load(job.bias));
+                 normalise(at.load(in), statistics) * at.load(job.weight) + bias);
       }
     }
   });
@@ -61,7 +62,7 @@ void gradient_of_row(const LayerNormGradient& job, int64_t row, float* grad_weig
     sum += g;
     weighted_sum += g * normalised;
   }
-  const float mean = sum_of_lanes(sum) / static_cast<float>(job.columns);
+  const float mean = job.centred ? sum_of_lanes(sum) / static_cast<float>(job.columns) : 0;
   const float weighted_mean = sum_of_lanes(weighted_sum) / static_cast<float>(job.columns);
 
   for (const Chunk at : Chunks{job.columns}) {

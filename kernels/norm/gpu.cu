@@ -22,7 +22,7 @@ __global__ void layer_norm_warp(LayerNorm job) {
   const auto length = static_cast<float>(job.columns);
 
   float sum = 0;
-  for_quads(job.columns, [&](int64_t c, int64_t left) {
+  for_quads(job.centred ? job.columns : 0, [&](int64_t c, int64_t left) {
     const Quad x = Quad::load(in + c, left);
     sum += x[0] + x[1] + x[2] + x[3];
   });
@@ -39,7 +39,7 @@ __global__ void layer_norm_warp(LayerNorm job) {
   for_quads(job.columns, [&](int64_t c, int64_t left) {
     Quad x = Quad::load(in + c, left);
     const Quad weight = Quad::load(job.weight + c, left);
-    const Quad bias = Quad::load(job.bias + c, left);
+    const Quad bias = job.centred ? Quad::load(job.bias + c, left) : Quad{};
     for (int i = 0; i < 4; ++i) x[i] = normalise(x[i], statistics) * weight[i] + bias[i];
     x.store(job.out + (row * job.columns + c), left);
   });
@@ -65,7 +65,7 @@ __device__ void gradient_of_row(const LayerNormGradient& job, int64_t row) {
     }
     g.store(out + c, left);
   });
-  const float mean = warp_sum(sum) / static_cast<float>(job.columns);
+  const float mean = job.centred ? warp_sum(sum) / static_cast<float>(job.columns) : 0;
   const float weighted_mean = warp_sum(weighted_sum) / static_cast<float>(job.columns);
 
   for_quads(job.columns, [&](int64_t c, int64_t left) {

@@ -5,6 +5,8 @@
 
 // Layer normalisation of the rows of a contiguous [rows, columns] array. Below, `normalised`
 // stands for (in - mean) / sqrt(variance + epsilon).
+//
+// RMS normalisation is the same but not `centred`: it takes the mean to be 0, and has no bias.
 namespace wick::kernels {
 
 /// What the backward pass needs to work out `normalised` again.
@@ -19,9 +21,10 @@ struct LayerNorm {
   RowStatistics* statistics;  ///< [rows]
   const float* in;
   const float* weight;  ///< [columns]
-  const float* bias;    ///< [columns]
+  const float* bias;    ///< [columns], if it is centred
   int64_t rows, columns;
   float epsilon;
+  bool centred;
 };
 WICK_KERNEL(layer_norm, LayerNorm);
 
@@ -30,7 +33,8 @@ WICK_KERNEL(layer_norm, LayerNorm);
 ///   grad_in = (g - mean(g) - normalised * mean(g * normalised)) * inverse_deviation
 ///   grad_weight = grad * normalised,   grad_bias = grad,   each summed over a group of rows
 ///
-/// Partial sums, added up afterwards, need no atomics and so give the same bits on every run.
+/// The term mean(g) is only there if it is centred. Partial sums, added up afterwards, need no
+/// atomics and so give the same bits on every run.
 struct LayerNormGradient {
   static constexpr int64_t kRowsPerGroup = 32;
 
@@ -42,6 +46,7 @@ struct LayerNormGradient {
   const RowStatistics* statistics;
   const float* weight;
   int64_t rows, columns;
+  bool centred;
 
   WICK_HOST_DEVICE int64_t groups() const { return ceil_div(rows, kRowsPerGroup); }
 };

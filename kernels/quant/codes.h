@@ -9,8 +9,8 @@ WICK_FORMULA Real requantize(const Int8Linear& job, Real sum, Real bias, Real sc
   const Real steps = (sum + bias) * scale;
   const float step = job.out_coding.scale;
   // ReLU is the same at every scale, but GELU needs the real value.
-  const Real activated = job.activation == Activation::gelu
-                             ? formula::gelu(steps * step) * (1 / step)
+  const Real activated = is_gelu(job.activation)
+                             ? formula::activate(job.activation, steps * step) * (1 / step)
                              : formula::activate(job.activation, steps);
   return to_byte(math::round(activated) + static_cast<float>(job.out_coding.zero_point));
 }

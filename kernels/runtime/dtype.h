@@ -59,6 +59,16 @@ inline int64_t size_of(DType dtype) {
   return with_type(dtype, [](auto element) { return int64_t{sizeof(element)}; });
 }
 
+/// Both 0 and -0 are zero. For a 16-bit float, this is quicker than widening it.
+template <class T>
+bool is_nonzero(const T& value) {
+  if constexpr (std::is_class_v<T>) {
+    return (value.bits & 0x7FFF) != 0;
+  } else {
+    return value != 0;
+  }
+}
+
 /// One element as another type. A float loses its fraction on the way to an integer.
 template <class To, class From>
 WICK_HOST_DEVICE To convert(From value) {

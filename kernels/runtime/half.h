@@ -59,11 +59,20 @@ struct Float16 {
   }
 
   WICK_HOST_DEVICE explicit operator float() const {
+#ifdef __CUDA_ARCH__
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
+    return wide;
+#else
+    // It has no branches, so that a loop over it is vectorised.
     const uint32_t rest = bits & 0x7FFF;
-    const float magnitude = rest >= kInfinity ? same_bits<float>(0x7F800000 | rest << 13)
-                            : rest < 0x400    ? static_cast<float>(rest) * 0x1p-24f
-                                              : same_bits<float>((rest << 13) + kExponentShift);
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+    const uint32_t normal = (rest << 13) + (rest >= kInfinity ? 2 : 1) * kExponentShift;
+    const auto subnormal =
+        same_bits<uint32_t>(static_cast<float>(static_cast<int32_t>(rest)) * 0x1p-24f);
+    const uint32_t is_subnormal = rest < 0x400 ? ~0U : 0;
+    return same_bits<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) |
+                            (bits & 0x8000U) << 16);
+#endif
   }
 
  private:

@@ -37,12 +37,6 @@ void return_to_system(Device device, void* block) {
   device == Device::cuda ? cuda::release(block) : std::free(block);
 }
 
-// Sizes come in four steps per doubling, so batches of slightly different lengths share blocks.
-int64_t size_class(int64_t bytes) {
-  const auto power_of_two = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(bytes)));
-  return round_up(bytes, std::max(kCacheLine, power_of_two / 4));
-}
-
 class Cache {
  public:
   explicit Cache(Device device) : device_(device) {}
@@ -182,6 +176,11 @@ Buffer::~Buffer() {
   if (capacity_ == 0) return;
   device_ == Device::sim ? quarantine().admit(data(), margin_, capacity_)
                          : cache_of(device_).give_back(data_, capacity_);
+}
+
+int64_t size_class(int64_t bytes) {
+  const auto power_of_two = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(bytes)));
+  return round_up(bytes, std::max(kCacheLine, power_of_two / 4));
 }
 
 void copy_bytes(Device to_device, void* to, Device from_device, const void* from, int64_t bytes) {

@@ -36,6 +36,10 @@ class Buffer {
   void* data_ = nullptr;
 };
 
+/// How much a new Buffer of `bytes` takes. Sizes come in four steps per doubling, so batches of
+/// slightly different lengths share blocks.
+int64_t size_class(int64_t bytes);
+
 /// Copies between any two devices, and returns once the source may change again.
 void copy_bytes(Device to_device, void* to, Device from_device, const void* from, int64_t bytes);
 

@@ -85,6 +85,10 @@ Table elementwise_ops() {
       unary("sigmoid", sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }, {-12, 12}),
       unary("relu", relu, [](double x) { return std::max(x, 0.0); }),
       unary("gelu", gelu, ref::gelu, {-8, 8}),
+      unary("gelu_tanh", gelu_tanh, ref::gelu_tanh, {-12, 12}),
+      binary(
+          "swiglu", [](const Operand& a, const Operand& b) { return swiglu(a, b); },
+          [](double gate, double value) { return value * gate / (1 + std::exp(-gate)); }, Domain()),
       unary("silu", silu, [](double x) { return x / (1 + std::exp(-x)); }),
       unary(
           "logical_not", logical_not, [](double x) { return 1 - x; }, kTruth),
@@ -341,13 +345,30 @@ Table layer_ops() {
        [](const Tensors& x) { return layer_norm(x[0], x[1], x[2]); },
        [](const Arrays& x) { return ref::layer_norm(x[0], x[1], x[2]); },
        {{{0, 4}, {4}, {4}}, {{2, 1}, {1}, {1}}, {{2, 3, 7}, {7}, {7}}, {{150, 131}, {131}, {131}}}},
+      {"rms_norm",
+       [](const Tensors& x) { return rms_norm(x[0], x[1]); },
+       [](const Arrays& x) { return ref::rms_norm(x[0], x[1]); },
+       {{{0, 4}, {4}}, {{2, 3, 7}, {7}}, {{150, 131}, {131}}}},
   };
-  for (const Activation activation : {Activation::none, Activation::relu, Activation::gelu}) {
+  for (const bool adjacent : {true, false}) {
+    const int64_t turned = adjacent ? 4 : 8;
+    table.push_back(
+        {"rotary",
+         [=](const Tensors& x) {
+           const Tensor positions = 3 + 10 * arange(x[0].size(0), {DType::i64, x[0].device()});
+           return rotary(x[0], positions, {2, 8, turned, adjacent});
+         },
+         [=](const Arrays& x) { return ref::rotary(x[0], turned, adjacent); },
+         {{{0, 16}}, {{1, 16}}, {{5, 19}}}});
+  }
+  for (const Activation activation :
+       {Activation::none, Activation::relu, Activation::gelu, Activation::gelu_tanh}) {
     const auto finish = [=](double product, double bias, double) {
       const double x = product + bias;
-      return activation == Activation::relu   ? std::max(x, 0.0)
-             : activation == Activation::gelu ? ref::gelu(x)
-                                              : x;
+      return activation == Activation::relu        ? std::max(x, 0.0)
+             : activation == Activation::gelu      ? ref::gelu(x)
+             : activation == Activation::gelu_tanh ? ref::gelu_tanh(x)
+                                                   : x;
     };
     table.push_back(
         {"linear",

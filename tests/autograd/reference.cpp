@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numeric>
 
 namespace wick::reference {
@@ -129,6 +130,34 @@ Array layer_norm(const Array& x, const Array& weight, const Array& bias) {
   });
 }
 
+Array rms_norm(const Array& x, const Array& weight) {
+  const Array squares = elementwise({x}, [](double a, double, double) { return a * a; });
+  const Array means = reduce(squares, {x.shape.rank() - 1}, true, mean);
+  return generate(x.shape,
+                  [&](const Index& i) { return weight[i] * x[i] / std::sqrt(means[i] + 1e-5); });
+}
+
+Array rotary(const Array& x, int64_t turned, bool adjacent_pairs) {
+  Array out = x;
+  for (int64_t token = 0; token < x.shape[0]; ++token) {
+    for (int64_t head = 0; head < 2; ++head) {
+      for (int64_t i = 0; i < turned / 2; ++i) {
+        double* features = &out.values[token * x.shape[1] + head * 8];
+        double& real = features[adjacent_pairs ? 2 * i : i];
+        double& imaginary = features[adjacent_pairs ? 2 * i + 1 : i + turned / 2];
+        const double speed =
+            std::pow(10'000, -static_cast<double>(2 * i) / static_cast<double>(turned));
+        const std::complex<double> point =
+            std::complex(real, imaginary) *
+            std::polar(1.0, static_cast<double>(3 + 10 * token) * speed);
+        real = point.real();
+        imaginary = point.imag();
+      }
+    }
+  }
+  return out;
+}
+
 Array attention(const Array& qkv, const std::vector<int64_t>& lengths, int64_t heads,
                 int64_t kv_heads, bool causal) {
   const int64_t size = qkv.shape[1] / (heads + 2 * kv_heads);
@@ -173,6 +202,10 @@ double squared_deviations(const std::vector<double>& values) {
   double total = 0;
   for (const double value : values) total += (value - centre) * (value - centre);
   return total;
+}
+
+double gelu_tanh(double x) {
+  return x / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
 }
 
 double gelu(double x) { return x * (1 + std::erf(x / std::sqrt(2.0))) / 2; }

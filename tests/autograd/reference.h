@@ -33,6 +33,10 @@ Array matmul(const Array& a, const Array& b);
 Array log_softmax(const Array& x, int axis);
 Array cross_entropy(const Array& logits, const Array& labels, double smoothing, int64_t ignored);
 Array layer_norm(const Array& x, const Array& weight, const Array& bias);
+Array rms_norm(const Array& x, const Array& weight);
+
+/// Two heads of 8 features, of which `turned` turn, at the positions 3, 13, 23, ...
+Array rotary(const Array& x, int64_t turned, bool adjacent_pairs);
 Array attention(const Array& qkv, const std::vector<int64_t>& lengths, int64_t heads,
                 int64_t kv_heads, bool causal);
 
@@ -40,5 +44,6 @@ double sum(const std::vector<double>& values);
 double mean(const std::vector<double>& values);
 double squared_deviations(const std::vector<double>& values);
 double gelu(double x);
+double gelu_tanh(double x);
 
 }  // namespace wick::reference

@@ -80,6 +80,14 @@ void* allocate(int64_t bytes) {
 
 void release(void* block) { succeed(cudaFree(block), "freeing memory"); }
 
+int64_t free_bytes() {
+  require_gpu();
+  size_t free = 0;
+  size_t total = 0;
+  succeed(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  return static_cast<int64_t>(free);
+}
+
 void copy(void* to, const void* from, int64_t bytes) {
   succeed(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "a copy");
 }

@@ -18,6 +18,9 @@ void require_gpu();
 void* allocate(int64_t bytes);
 void release(void* block);
 
+/// How many bytes of the GPU's memory no program uses.
+int64_t free_bytes();
+
 /// Either side may be in the host's memory or the GPU's.
 void copy(void* to, const void* from, int64_t bytes);
 

@@ -12,6 +12,11 @@ void* allocate(int64_t /*bytes*/) {
   return nullptr;
 }
 
+int64_t free_bytes() {
+  require_gpu();
+  return 0;
+}
+
 void release(void* /*block*/) { require_gpu(); }
 void copy(void* /*to*/, const void* /*from*/, int64_t /*bytes*/) { require_gpu(); }
 void upload(void* /*to*/, const void* /*from*/, int64_t /*bytes*/) { require_gpu(); }

@@ -1,0 +1,101 @@
+// Reads a row of narrow weights as vectors of floats.
+#if defined(WICK_CPU_ROWS_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WICK_CPU_ROWS_H
+#undef WICK_CPU_ROWS_H
+#else
+#define WICK_CPU_ROWS_H
+#endif
+
+#include "kernels/narrow/narrow.h"
+#include "kernels/runtime/cpu/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::kernels::cpu::HWY_NAMESPACE {
+
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_some(Tag tag, const uint8_t* from, int64_t count) {
+  const auto* elements = reinterpret_cast<const hn::TFromD<Tag>*>(from);
+  return HWY_LIKELY(count >= static_cast<int64_t>(hn::MaxLanes(tag)))
+             ? hn::LoadU(tag, elements)
+             : hn::LoadN(tag, elements, count);
+}
+
+/// A vector of elements, of which there are `count`.
+template <Element kElement>
+HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
+  const hn::RebindToSigned<FloatTag> integers;
+  if constexpr (kElement == Element::f32) {
+    return load_some(kFloats, first, count);
+  } else if constexpr (bits_of(kElement) == 16) {
+    using Half = std::conditional_t<kElement == Element::f16, hwy::float16_t, hwy::bfloat16_t>;
+    const auto bits = load_some(hn::Rebind<uint16_t, FloatTag>(), first, count);
+    return hn::PromoteTo(kFloats, hn::BitCast(hn::Rebind<Half, FloatTag>(), bits));
+  } else if constexpr (kElement == Element::i8) {
+    const auto codes = load_some(hn::Rebind<int8_t, FloatTag>(), first, count);
+    return hn::ConvertTo(kFloats, hn::PromoteTo(integers, codes));
+  } else {
+    // Each byte widens to two, and its high half moves into the second.
+    const hn::Rebind<uint8_t, FloatTag> bytes;
+    const hn::Repartition<uint16_t, decltype(bytes)> pairs;
+    const auto packed =
+        hn::PromoteTo(pairs, load_some(hn::Half<decltype(bytes)>(), first, ceil_div(count, 2)));
+    const auto spread = hn::And(hn::Or(packed, hn::ShiftLeft<4>(packed)), hn::Set(pairs, 0x0F0F));
+    return Real(hn::ConvertTo(kFloats, hn::PromoteTo(integers, hn::BitCast(bytes, spread)))) - 8;
+  }
+}
+
+// The processor fetches ahead by itself, but stops at the end of every page.
+constexpr int64_t kFetchAhead = 1024;
+
+template <Element kElement>
+class DenseRow {
+ public:
+  DenseRow() = default;
+  HWY_INLINE DenseRow(const NarrowWeights& w, int64_t output) : row_(w.row(output)) {}
+
+  HWY_INLINE Real read(Chunk at) const { return load_elements<kElement>(address(at), at.count); }
+  HWY_INLINE void fetch_ahead(Chunk at) const { __builtin_prefetch(address(at) + kFetchAhead); }
+
+ private:
+  HWY_INLINE const uint8_t* address(Chunk at) const {
+    return row_ + static_cast<uint64_t>(at.start) * bits_of(kElement) / 8;
+  }
+
+  const uint8_t* row_;
+};
+
+/// It must be read from left to right. AVX-512 has one instruction that deals the next values out
+/// to the lanes whose bits are set, and gives the others a zero.
+template <Element kElement>
+class SparseRow {
+ public:
+  SparseRow() = default;
+  HWY_INLINE SparseRow(const NarrowWeights& w, int64_t output)
+      : next_(w.row(output)), end_(w.row(w.outputs)), bitmap_(w.bitmap + output * (w.inputs / 8)) {}
+
+  HWY_INLINE Real read(Chunk at) {
+    const auto start = static_cast<uint64_t>(at.start);
+    uint16_t two_bytes = bitmap_[start / 8];
+    if (kLanes > 8 && at.count > 8) memcpy(&two_bytes, bitmap_ + start / 8, 2);
+    const uint64_t bits = kLanes >= 8 ? two_bytes : two_bytes >> start % 8 & ((1 << kLanes) - 1);
+    const Real values = HWY_LIKELY(next_ + kLanes * kBytes <= end_)
+                            ? load_elements<kElement>(next_, kLanes)
+                            : load_elements<kElement>(next_, (end_ - next_) / kBytes);
+    next_ += hwy::PopCount(bits) * kBytes;
+    return hn::Expand(values.lanes,
+                      hn::LoadMaskBits(kFloats, reinterpret_cast<const uint8_t*>(&bits)));
+  }
+  HWY_INLINE void fetch_ahead(Chunk /*at*/) const { __builtin_prefetch(next_ + kFetchAhead); }
+
+ private:
+  static constexpr int64_t kBytes = bits_of(kElement) / 8;
+
+  const uint8_t* next_;
+  const uint8_t* end_;
+  const uint8_t* bitmap_;
+};
+
+}  // namespace wick::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
