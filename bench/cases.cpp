@@ -86,6 +86,28 @@ Case transformer_case(const std::string& name, DType dtype, int64_t width, int64
           prepare, dtype};
 }
 
+Work gpt2_step(Device device) {
+  constexpr int64_t kTexts = 4;
+  constexpr int64_t kLength = 64;
+  const nn::LiteTransformerOptions gpt2{.vocab_size = 50'257,
+                                        .width = 768,
+                                        .layers = 12,
+                                        .heads = 12,
+                                        .max_length = 1024,
+                                        .ffn_factor = 4,
+                                        .gelu = nn::Gelu::tanh};
+  const Tensor ids = to(rand({kTexts, kLength}) * gpt2.vocab_size, DType::i64);
+  const data::Dataset batch{nn::pack(ids), to(rand({ids.numel()}) * gpt2.vocab_size, DType::i64)};
+  const auto trainer =
+      std::make_shared<Trainer>(std::make_unique<nn::LiteLanguageModel>(gpt2), device);
+  NamedTensors shared = trainer->share(batch);
+  shared["inputs"] = ids;
+  shared.erase("lengths");
+  const int64_t per_token = gpt2.vocab_size + gpt2.layers * (12 * gpt2.width + kLength);
+  return {shared, [trainer, batch = batch.to(device)] { trainer->step(batch); }, 1,
+          static_cast<double>(6 * ids.numel() * gpt2.width * per_token)};
+}
+
 // Six of the batches that sorting all reviews by length gives, from the short to the long, and then
 // mixed. A peer that sorts them again has as little padding as it could have in a whole epoch.
 data::Dataset sample_of_buckets(const data::Dataset& all) {
@@ -146,6 +168,7 @@ Case matmul_case(int64_t rows, int64_t depth, int64_t columns) {
 std::vector<Case> all_cases(const Path& reviews) {
   std::vector<Case> cases = {
       {"mnist", "one epoch of the 784-100-100-10 MLP, batch 64, AdamW", mnist_epoch},
+      {"gpt2", "one AdamW step of GPT-2 124M, on 4 x 64 tokens", gpt2_step},
       matmul_case(1024, 1024, 1024),
       matmul_case(4096, 4096, 4096),
       matmul_case(3001, 777, 1531)};

@@ -4,6 +4,7 @@
 
 #include "kernels/runtime/device.h"
 #include "report/stopwatch.h"
+#include "tensor/create.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bench/limit.cpp"
@@ -37,17 +38,50 @@ double multiply_add_in_registers(DType dtype) {
                               : multiply_add_words_in_registers<false>();
 }
 
+// Reads several parts of the array side by side, since one stream may not keep the memory busy.
+void read_in_streams(const float* array, int64_t count, int64_t streams) {
+  const int64_t length = count / streams;
+  Real sum = 0;
+  for (int64_t i = 0; i + 16 <= length; i += 16) {
+    Real line = 0;
+    for (int64_t stream = 0; stream < streams; ++stream) {
+      __builtin_prefetch(array + stream * length + i + 256);
+      line += Chunk{stream * length + i}.load(array);  // any part of a cache line brings all of it
+    }
+    sum += line;
+  }
+  [[maybe_unused]] volatile const float used = sum_of_lanes(sum);
+}
+
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wick::kernels::cpu {
 HWY_EXPORT(multiply_add_in_registers);
+HWY_EXPORT(read_in_streams);
+
+void read_on_all_threads(const Tensor& x, int64_t streams) {
+  parallel_for(x.numel(), 1, [&](int64_t begin, int64_t end) {
+    HWY_DYNAMIC_DISPATCH(read_in_streams)(x.data<float>() + begin, end - begin, streams);
+  });
+}
 
 double run_on_this_thread(DType dtype) {
   return HWY_DYNAMIC_DISPATCH(multiply_add_in_registers)(dtype);
 }
 }  // namespace wick::kernels::cpu
+
+double wick::bench::measure_memory_limit() {
+  const Tensor x = ones({250'003'200});  // no power of two, or the streams would share cache sets
+  double best = 0;
+  for (const int64_t streams : {1, 2, 4, 8}) {
+    const report::Stopwatch stopwatch;
+    kernels::cpu::read_on_all_threads(x, streams);
+    best = std::max(best, static_cast<double>(x.bytes()) / stopwatch.seconds());
+  }
+  return best;
+}
 
 double wick::bench::measure_limit(DType dtype) {
   std::vector<double> flops(thread_count());

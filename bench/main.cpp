@@ -7,6 +7,8 @@
 #include "bench/checker.h"
 #include "bench/inference.h"
 #include "bench/limit.h"
+#include "bench/llm.h"
+#include "bench/random_glm.h"
 #include "bench/tokenizer.h"
 #include "bench/turns.h"
 #include "data/sources.h"
@@ -20,7 +22,8 @@ namespace wick::bench {
 namespace {
 
 struct Settings {
-  std::string name, dtype;
+  std::string name, dtype, out;
+  int64_t layers = 28;
   std::string reviews = data::download_folder() / "imdb";
   int turns = 9;
   bool alone = false;
@@ -31,11 +34,12 @@ struct Settings {
     return !eager_only || !mode.ends_with("compiled");
   }
 
-  /// Without a name, the slow "sizes" are left out, and so is what needs IMDB if that is not here.
+  /// Without a name, the slow and the large are left out, and so is what needs IMDB if that is not
+  /// here.
   bool wants(const std::string& group) const {
     if (!name.empty()) return name == group;
     if (group == "reviews" || group == "tokenizer") return std::filesystem::exists(reviews);
-    return group != "sizes";
+    return !std::set<std::string>{"sizes", "gpt2", "decode", "prune", "chatglm3"}.contains(group);
   }
 };
 
@@ -94,6 +98,10 @@ void run_case(const Case& test, Device device, const std::vector<Python>& python
 }
 
 void run_all(Device device, const Settings& settings) {
+  if (settings.name == "random-glm") {
+    check(!settings.out.empty(), "random-glm needs --out, the folder to write");
+    return write_random_glm(settings.out, settings.layers);
+  }
   check(device != Device::sim,
         "times on sim say nothing about a GPU: 'bench checker' times sim itself");
   if (settings.name == "checker") return time_checker(settings.turns);
@@ -102,7 +110,7 @@ void run_all(Device device, const Settings& settings) {
              kernels::cpu::instruction_sets().front().name, settings.turns);
   if (pythons.empty() && !settings.alone)
     fmt::print("PyTorch is not installed: ./run peers gets it\n");
-  if (!std::filesystem::exists(settings.reviews))
+  if (settings.name.empty() && !std::filesystem::exists(settings.reviews))
     fmt::print("reviews and tokenizer need IMDB: ./run download imdb gets it\n");
 
   for (const Case& test : all_cases(settings.reviews)) {
@@ -113,7 +121,11 @@ void run_all(Device device, const Settings& settings) {
     time_inference(device,
                    settings.alone ? pythons : find_peers(device, {"openblas", "mkl", "onnx"}),
                    settings.turns);
+  if (settings.wants("decode"))
+    time_decoding(device, settings.alone ? pythons : find_peers(device, {"llm"}), settings.turns);
+  if (settings.wants("chatglm3")) time_full_size(device, settings.turns);
   if (device != Device::cpu) return;
+  if (settings.wants("prune")) time_pruning(pythons, settings.turns);
   if (settings.wants("tokenizer")) time_tokenizer(settings.reviews, pythons, settings.turns);
   if (settings.wants("checker")) time_checker(settings.turns);
 }
@@ -124,7 +136,8 @@ void run_all(Device device, const Settings& settings) {
 int main(int argc, char** argv) try {
   wick::RunOptions options;
   wick::bench::Settings settings;
-  std::set<std::string> names = {"checker", "inference", "tokenizer"};
+  std::set<std::string> names = {"chatglm3", "checker",    "decode",   "inference",
+                                 "prune",    "random-glm", "tokenizer"};
   for (const auto& test : wick::bench::all_cases({})) names.insert(test.name);
 
   CLI::App app("Benchmarks, beside PyTorch where it is installed", "bench");
@@ -137,6 +150,9 @@ int main(int argc, char** argv) try {
   app.add_flag("--alone", settings.alone, "Without peers");
   app.add_flag("--eager-only", settings.eager_only,
                "Without torch.compile, which is slow to start");
+  app.add_option("--out", settings.out, "Where random-glm writes a ChatGLM3 with random weights");
+  app.add_option("--layers", settings.layers, "And how many layers that has")
+      ->check(CLI::Range(1, 28));
   CLI11_PARSE(app, argc, argv);
 
   wick::bench::run_all(options.apply(), settings);

@@ -69,6 +69,16 @@ Windows sliding_windows(const Sequences& texts, int64_t length, int64_t overlap)
   return {windows.finish(), owners};
 }
 
+Sequences each_after(const std::vector<int64_t>& start, const Sequences& texts) {
+  Builder longer;
+  for_each_text(texts, [&](Text text) {
+    longer.start_sequence();
+    longer.append(start);
+    longer.append(text);
+  });
+  return longer.finish();
+}
+
 Sequences drop_tokens(const Sequences& texts, double probability) {
   check(probability >= 0 && probability < 1, "token dropout must be at least 0 and under 1, not {}",
         probability);

@@ -23,6 +23,9 @@ struct Windows {
 /// of the one before. An empty text has one empty window.
 Windows sliding_windows(const Sequences& texts, int64_t length, int64_t overlap);
 
+/// Each text with `start` in front.
+Sequences each_after(const std::vector<int64_t>& start, const Sequences& texts);
+
 /// Leaves each token out with `probability`. A classifier then cannot lean on a few words, and the
 /// batch is shorter too.
 Sequences drop_tokens(const Sequences& texts, double probability);

@@ -7,10 +7,14 @@
 namespace wick::nn {
 
 FrozenLinear::FrozenLinear(const Linear& dense, const char* kind)
-    : kind_(kind),
-      weight_shape_(dense.weight().shape()),
-      inputs_(weight_shape_.without(0).numel()) {
-  if (dense.bias().defined()) bias_ = add_buffer("bias", raw::clone(dense.bias().detach()));
+    : FrozenLinear(dense.weight().shape(), dense.bias(), kind) {}
+
+FrozenLinear::FrozenLinear(const Shape& weight_shape, const Tensor& bias, const char* kind)
+    : kind_(kind), weight_shape_(weight_shape), inputs_(weight_shape_.without(0).numel()) {
+  if (!bias.defined()) return;
+  check(bias.shape() == Shape{outputs()}, "{}: a bias of shape {} does not fit a weight of {}",
+        kind, bias.shape(), weight_shape);
+  bias_ = add_buffer("bias", raw::clone(raw::to(bias.detach(), DType::f32)));
 }
 
 Tensor FrozenLinear::apply(const Tensor& x, Activation activation) {

@@ -17,6 +17,7 @@ class FrozenLinear : public LinearLayer {
  protected:
   /// Takes the shape and a copy of the bias. `kind` is what messages call it.
   FrozenLinear(const Linear& dense, const char* kind);
+  FrozenLinear(const Shape& weight_shape, const Tensor& bias, const char* kind);
 
   virtual Tensor infer(const Tensor& x, Activation activation) = 0;
 

@@ -12,6 +12,9 @@ class Embedding : public Module {
   Embedding(int64_t vocab_size, int64_t width, double deviation = 1);
   Tensor forward(const Tensor& ids) override;
 
+  /// The table as a language model's head: the dot products of `x` [..., width] with each vector.
+  Tensor logits(const Tensor& x) const;
+
   /// [vocab_size, width]
   const Tensor& weight() const { return weight_; }
 
@@ -30,6 +33,17 @@ class LayerNorm : public Module {
   float epsilon_;
 };
 
+/// Divides the last axis by its root mean square, then applies a learned scale.
+class RMSNorm : public Module {
+ public:
+  explicit RMSNorm(int64_t width, float epsilon = 1e-5f);
+  Tensor forward(const Tensor& x) override;
+
+ private:
+  Tensor weight_;
+  float epsilon_;
+};
+
 /// An activation that a linear layer before it can take over.
 class ActivationLayer : public Module {
  public:
@@ -45,6 +59,13 @@ class ReLU : public ActivationLayer {
 class GELU : public ActivationLayer {
  public:
   Activation activation() const override { return Activation::gelu; }
+  Tensor forward(const Tensor& x) override;
+};
+
+/// GPT-2's approximation of GELU.
+class TanhGELU : public ActivationLayer {
+ public:
+  Activation activation() const override { return Activation::gelu_tanh; }
   Tensor forward(const Tensor& x) override;
 };
 

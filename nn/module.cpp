@@ -4,6 +4,7 @@
 
 #include "autograd/graph.h"
 #include "nn/state.h"
+#include "nn/without_weights.h"
 #include "tensor/map.h"
 
 namespace wick::nn {
@@ -120,9 +121,9 @@ void Module::train(bool training) {
 Tensor Module::add_parameter(const std::string& name, const Tensor& value) {
   check_name_is_free(name);
   const bool is_parameter_already = value.node() != nullptr && value.node()->is_leaf;
-  return tensors_
-      .emplace_back(name, is_parameter_already ? value : with_grad(raw::contiguous(value), name))
-      .second;
+  if (is_parameter_already) return tensors_.emplace_back(name, value).second;
+  const Tensor dense = WithoutWeights::is_active() ? value : raw::contiguous(value);
+  return tensors_.emplace_back(name, with_grad(dense, name)).second;
 }
 
 Tensor Module::add_buffer(const std::string& name, const Tensor& value) {

@@ -110,4 +110,18 @@ struct Child {
   }
 };
 
+/// While one lives, `module` is in the place of another, which then comes back.
+class StandIn {
+ public:
+  StandIn(Child& place, std::unique_ptr<Module> module)
+      : place_(place), original_(std::exchange(place.module, std::move(module))) {}
+  ~StandIn() { place_.module = std::move(original_); }
+  StandIn(const StandIn&) = delete;
+  StandIn& operator=(const StandIn&) = delete;
+
+ private:
+  Child& place_;
+  std::unique_ptr<Module> original_;
+};
+
 }  // namespace wick::nn

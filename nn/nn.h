@@ -8,6 +8,7 @@
 #include "nn/linear.h"
 #include "nn/loss.h"
 #include "nn/models/cnn.h"
+#include "nn/models/decoder.h"
 #include "nn/models/lite_transformer.h"
 #include "nn/models/mlp.h"
 #include "nn/sequential.h"

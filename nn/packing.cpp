@@ -2,12 +2,16 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "autograd/ops.h"
+#include "kernels/runtime/cpu/parallel.h"
 #include "nn/state.h"
 
 namespace wick::nn {
 namespace {
+
+using kernels::cpu::parallel_for;
 
 Tensor on_host(const Tensor& x) { return contiguous(to(x.detach(), Device::cpu)); }
 
@@ -21,37 +25,55 @@ Shape stored_shape(const std::string& name, const NamedTensors& state) {
   return shape;
 }
 
-Tensor unpack_sparse(const std::string& name, const NamedTensors& state) {
-  const Shape shape = stored_shape(name, state);
-  const Tensor values = on_host(named(name + "_values", state));
-  const Tensor& bitmap = named(name + "_bitmap", state);
-  check(bitmap.dtype() == DType::u8 && bitmap.numel() == ceil_div(shape.numel(), 8),
-        "{}_bitmap does not have a bit for each element of {}", name, shape);
+bool bit(const uint8_t* bitmap, int64_t index) { return (bitmap[index / 8] >> index % 8 & 1) != 0; }
 
-  const std::vector<uint8_t> bits = bitmap.to_vector<uint8_t>();
-  Tensor x = zeros(shape, values.options());
-  const int64_t size = size_of(x.dtype());
-  auto* to = static_cast<std::byte*>(x.mutable_address());
-  int64_t used = 0;
-  for (int64_t i = 0; i < x.numel(); ++i) {
-    if ((bits[i / 8] >> i % 8 & 1) != 0 && used++ < values.numel())
-      std::memcpy(to + i * size,
-                  static_cast<const std::byte*>(values.address()) + (used - 1) * size, size);
+int64_t count_bits(const uint8_t* bitmap, int64_t begin, int64_t end) {
+  int64_t count = 0;
+  for (; begin < end && begin % 8 != 0; ++begin) count += bit(bitmap, begin) ? 1 : 0;
+  for (uint64_t word = 0; begin + 64 <= end; begin += 64) {
+    std::memcpy(&word, bitmap + begin / 8, sizeof(word));
+    count += std::popcount(word);
   }
-  check(used == values.numel(), "{}_bitmap asks for {} values, and there are {}", name, used,
-        values.numel());
+  for (; begin < end; ++begin) count += bit(bitmap, begin) ? 1 : 0;
+  return count;
+}
+
+// Whether a weight was pruned is as good as random, so these loops have no branch on it.
+Tensor unpack_sparse(const std::string& name, const NamedTensors& state) {
+  const std::vector<int64_t> starts = sparse_row_starts(name, state).to_vector<int64_t>();
+  const Tensor values = on_host(state.at(name + "_values"));
+  const Tensor bitmap = on_host(state.at(name + "_bitmap"));
+  Tensor x = zeros(stored_shape(name, state), values.options());
+  const int64_t inputs = x.numel() / x.size(0);
+  with_type(x.dtype(), [&]<class T>(T) {
+    T* const to = x.mutable_data<T>();
+    const T* const from = values.data<T>();
+    const auto* const bits = bitmap.data<uint8_t>();
+    parallel_for(x.size(0), inputs, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin * inputs, next = starts[begin]; next < starts[end]; ++i) {
+        const T choices[2] = {T{}, from[next]};
+        to[i] = choices[bit(bits, i)];
+        next += bit(bits, i);
+      }
+    });
+  });
   return x;
 }
 
 Tensor unpack_nibbles(const std::string& name, const NamedTensors& state) {
   const Shape shape = stored_shape(name, state);
+  const Tensor bytes = on_host(checked_nibbles(name, state));
   const int64_t inputs = shape.without(0).numel();
-  const Tensor bytes = on_host(named(name + "_nibbles", state));
-  check(bytes.dtype() == DType::u8 && bytes.shape() == Shape{shape[0], ceil_div(inputs, 2)},
-        "{}_nibbles does not have four bits for each element of {}", name, shape);
-  const Tensor high = floor(bytes / 16);
-  const Tensor codes = flatten(stack({bytes - 16 * high, high}, 2), 1) - 8;
-  return from_matrix(to(slice(codes, 1, 0, inputs), DType::i8), shape);
+  const Tensor codes = Tensor::empty({shape[0], inputs}, {DType::i8});
+  auto* const to = codes.mutable_data<int8_t>();
+  parallel_for(shape[0], inputs, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      const uint8_t* from = bytes.data<uint8_t>() + row * bytes.size(1);
+      for (int64_t i = 0; i < inputs; ++i)
+        to[row * inputs + i] = static_cast<int8_t>((from[i / 2] >> i % 2 * 4 & 0xF) - 8);
+    }
+  });
+  return from_matrix(codes, shape);
 }
 
 /// Replaces the tensors NAME + each of `suffixes` by `unpack(NAME)`, wherever the first is there.
@@ -71,18 +93,57 @@ NamedTensors unpacked(NamedTensors state, const std::vector<std::string>& suffix
 
 Tensor shape_as_tensor(const Shape& shape) { return tensor<int64_t>({shape.begin(), shape.end()}); }
 
+Shape weight_shape_in(const NamedTensors& state, const std::string& name) {
+  if (state.contains(name + "_shape")) return stored_shape(name, state);
+  const Shape& shape = named(name, state).shape();
+  check(shape.rank() >= 2 && shape.numel() > 0, "{} cannot have the shape {}", name, shape);
+  return shape;
+}
+
 NamedTensors to_sparse_tensors(const std::string& name, const Tensor& x) {
-  const Tensor elements = flatten(on_host(x));
-  const std::vector<uint8_t> is_kept = (elements != 0).to_vector<uint8_t>();
-  std::vector<uint8_t> bitmap(ceil_div(x.numel(), 8));
-  std::vector<int64_t> kept;
-  for (int64_t i = 0; i < x.numel(); ++i) {
-    bitmap[i / 8] |= is_kept[i] << i % 8;
-    if (is_kept[i] != 0) kept.push_back(i);
-  }
-  return {{name + "_values", index_select(elements, 0, tensor(kept))},
-          {name + "_bitmap", tensor(bitmap)},
+  const Tensor elements = on_host(x);
+  const int64_t count = x.numel();
+  const int64_t kept = count_parameters(elements).nonzero;
+  // Every element is written, and a zero then overwritten by the next, so there is room for one
+  // more.
+  const Tensor values = Tensor::empty({kept + 1}, elements.options());
+  const Tensor bitmap = Tensor::empty({ceil_div(count, 8)}, {DType::u8});
+  with_type(x.dtype(), [&]<class T>(T) {
+    const T* const from = elements.data<T>();
+    T* to = values.mutable_data<T>();
+    auto* const bytes = bitmap.mutable_data<uint8_t>();
+    for (int64_t first = 0; first < count; first += 8) {
+      unsigned byte = 0;
+      for (int64_t i = 0; i < std::min<int64_t>(8, count - first); ++i) {
+        const unsigned is_kept = is_nonzero(from[first + i]) ? 1 : 0;
+        *to = from[first + i];
+        to += is_kept;
+        byte |= is_kept << i;
+      }
+      bytes[first / 8] = byte;
+    }
+  });
+  return {{name + "_values", slice(values, 0, 0, kept)},
+          {name + "_bitmap", bitmap},
           {name + "_shape", shape_as_tensor(x.shape())}};
+}
+
+Tensor sparse_row_starts(const std::string& name, const NamedTensors& state) {
+  const Shape shape = stored_shape(name, state);
+  const Tensor bitmap = on_host(named(name + "_bitmap", state));
+  check(bitmap.dtype() == DType::u8 && bitmap.numel() == ceil_div(shape.numel(), 8),
+        "{}_bitmap does not have a bit for each element of {}", name, shape);
+  const int64_t inputs = shape.without(0).numel();
+  std::vector<int64_t> starts(shape[0] + 1);
+  parallel_for(shape[0], ceil_div(inputs, 16), [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row)
+      starts[row + 1] = count_bits(bitmap.data<uint8_t>(), row * inputs, (row + 1) * inputs);
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const int64_t values = named(name + "_values", state).numel();
+  check(starts.back() == values, "{}_bitmap asks for {} values, and there are {}", name,
+        starts.back(), values);
+  return tensor(starts);
 }
 
 NamedTensors without_sparse_tensors(NamedTensors state) {
@@ -93,6 +154,15 @@ Tensor to_nibbles(const Tensor& codes) {
   const Tensor even = zeros({codes.size(0), round_up(codes.size(1), 2)});
   assign(slice(even, 1, 0, codes.size(1)), codes);
   return to((slice(even, 1, 0, kEnd, 2) + 8) + 16 * (slice(even, 1, 1, kEnd, 2) + 8), DType::u8);
+}
+
+const Tensor& checked_nibbles(const std::string& name, const NamedTensors& state) {
+  const Shape shape = stored_shape(name, state);
+  const Tensor& bytes = named(name + "_nibbles", state);
+  check(bytes.dtype() == DType::u8 &&
+            bytes.shape() == Shape{shape[0], ceil_div(shape.without(0).numel(), 2)},
+        "{}_nibbles does not have four bits for each element of {}", name, shape);
+  return bytes;
 }
 
 NamedTensors without_nibbles(NamedTensors state) {
@@ -116,10 +186,10 @@ NamedTensors with_plain_weights(const NamedTensors& state) {
 }
 
 Tensor for_each_weight(const Tensor& of_groups, int64_t inputs) {
-  const int64_t size = group_size_for(inputs, of_groups.size(1));
-  std::vector<int64_t> groups(inputs);
-  for (int64_t input = 0; input < inputs; ++input) groups[input] = input / size;
-  return index_select(of_groups, 1, tensor(groups));
+  const int64_t groups = of_groups.size(1);
+  if (groups == 1) return of_groups;
+  const Shape spread{of_groups.size(0), groups, group_size_for(inputs, groups)};
+  return slice(flatten(expand(unsqueeze(of_groups, 2), spread), 1), 1, 0, inputs);
 }
 
 }  // namespace wick::nn

@@ -24,6 +24,10 @@ class Sequential : public Module {
     add_module(name, std::move(layer));
   }
 
+  void add(std::unique_ptr<Module> layer) {
+    add_module(std::to_string(children().size()), std::move(layer));
+  }
+
   const std::list<Child>& layers() { return children(); }
 
   Tensor forward(const Tensor& x) override;

@@ -1,12 +1,33 @@
 #include "nn/state.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "autograd/ops/arithmetic.h"
-#include "autograd/ops/reduce.h"
+
+#include "kernels/runtime/cpu/parallel.h"
 #include "nn/packing.h"
+#include "tensor/map.h"
 
 namespace wick::nn {
+namespace {
+
+template <class T>
+int64_t count_nonzero(const T* elements, int64_t count) {
+  constexpr int64_t kPiece = 1 << 14;  // so few that 16 bits count them, eight in one instruction
+  std::atomic<int64_t> total = 0;
+  kernels::cpu::parallel_for(ceil_div(count, kPiece), kPiece, [&](int64_t begin, int64_t end) {
+    for (int64_t piece = begin; piece < end; ++piece) {
+      uint16_t found = 0;
+      const int64_t last = std::min((piece + 1) * kPiece, count);
+      for (int64_t i = piece * kPiece; i < last; ++i) found += is_nonzero(elements[i]) ? 1 : 0;
+      total += found;
+    }
+  });
+  return total;
+}
+
+}  // namespace
 
 NamedTensors apply_masks(NamedTensors state, const NamedTensors& keep) {
   constexpr std::string_view kOriginal = "_orig";
@@ -17,7 +38,7 @@ NamedTensors apply_masks(NamedTensors state, const NamedTensors& keep) {
     if (mask == state.end() || state.contains(stem)) continue;
     check(mask->second.shape() == original.shape(), "{} is {}, and its mask {}", name,
           original.shape(), mask->second.shape());
-    state[stem] = original * mask->second;
+    state[stem] = raw::to(original * mask->second, original.dtype());
     state.erase(mask);
     state.erase(name);
   }
@@ -50,23 +71,23 @@ const Tensor& named(const std::string& name, const NamedTensors& state) {
 }
 
 ParameterCount count_parameters(const Tensor& x) {
-  return {x.numel(), sum(x != 0).item<int64_t>()};
+  const Tensor host = raw::contiguous(raw::to(x.detach(), Device::cpu));
+  return {x.numel(), with_type(x.dtype(), [&]<class T>(T) {
+            return count_nonzero(host.data<T>(), host.numel());
+          })};
+}
+
+bool is_scale_or_zero_point(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{".weight_scale", ".weight_zero_point", ".input_scale", ".input_zero_point"},
+      [&](const char* end) { return ('.' + name).ends_with(end); });
 }
 
 ParameterCount count_parameters(const NamedTensors& state) {
   const NoGrad no_grad;
   ParameterCount total;
   for (const auto& [name, x] : with_plain_weights(apply_masks(state))) {
-    const auto ends_with = [&name = name](const char* part) {
-      return ('.' + name).ends_with(part);
-    };
-    if (std::ranges::any_of(
-            std::array{".weight_scale", ".weight_zero_point", ".input_scale", ".input_zero_point"},
-            ends_with))
-      continue;
-    const ParameterCount count = count_parameters(x);
-    total.parameters += count.parameters;
-    total.nonzero += count.nonzero;
+    if (!is_scale_or_zero_point(name)) total += count_parameters(x);
   }
   return total;
 }

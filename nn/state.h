@@ -23,12 +23,20 @@ struct ParameterCount {
   int64_t parameters = 0;
   int64_t nonzero = 0;
 
+  void operator+=(ParameterCount other) {
+    parameters += other.parameters;
+    nonzero += other.nonzero;
+  }
+
   double sparsity() const {
     return parameters == 0 ? 0 : 1 - static_cast<double>(nonzero) / static_cast<double>(parameters);
   }
 };
 
 ParameterCount count_parameters(const Tensor& x);
+
+/// Whether a tensor of this name only says what a quantized layer's codes mean.
+bool is_scale_or_zero_point(const std::string& name);
 
 /// Masks are applied, weights unpacked, and the scales and zero points of quantized layers are left
 /// out, so a compressed model has as many parameters as the one that it came from.

@@ -1,6 +1,7 @@
 #include "tensor/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 
 #include "kernels/runtime/error.h"
 
@@ -19,6 +21,31 @@ namespace fs = std::filesystem;
 
 const std::string kStagingPrefix = ".wick-partial-";
 
+/// A folder's lock, if no one else has it. The system lets go of it when the process ends.
+class Lock {
+ public:
+  explicit Lock(const Path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
+        is_held_(descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
+  ~Lock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+  bool is_held() const { return is_held_; }
+
+ private:
+  int descriptor_;
+  bool is_held_;
+};
+
+/// Where `path` is written to: absolute, past any links, and without a slash at its end.
+Path target_of(const Path& path) {
+  const Path target = fs::weakly_canonical(fs::absolute(path));
+  return target.has_filename() ? target : target.parent_path();
+}
+
 /// A new folder beside `neighbour`, and so on the same disk, removed with all that is left in it.
 class Staging {
  public:
@@ -27,6 +54,7 @@ class Staging {
     if (mkdtemp(name.data()) == nullptr)
       fail("cannot write {}: {}", neighbour.string(), std::strerror(errno));
     path_ = name;
+    lock_.emplace(path_);
   }
   ~Staging() {
     std::error_code ignored;
@@ -39,6 +67,7 @@ class Staging {
 
  private:
   Path path_;
+  std::optional<Lock> lock_;
 };
 
 // rename() replaces a file in one step, but not a folder. Linux can swap two folders; on a file
@@ -152,9 +181,17 @@ bool is_abandoned_write(const Path& path) {
   return path.filename().string().starts_with(kStagingPrefix);
 }
 
+void remove_abandoned_writes_beside(const Path& path) {
+  std::error_code ignored;
+  for (const Path& entry : fs::directory_iterator(target_of(path).parent_path(), ignored)) {
+    // An empty one may be so new that its writer has not locked it yet.
+    if (is_abandoned_write(entry) && !fs::is_empty(entry, ignored) && Lock(entry).is_held())
+      fs::remove_all(entry, ignored);
+  }
+}
+
 void write_atomically(const Path& path, const std::function<void(const Path&)>& write) {
-  Path target = fs::weakly_canonical(fs::absolute(path));
-  if (!target.has_filename()) target = target.parent_path();  // it ended in a slash
+  const Path target = target_of(path);
   check(!fs::is_other(target), "cannot write {}: it is neither a file nor a folder", path.string());
   fs::create_directories(target.parent_path());
 

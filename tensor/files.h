@@ -63,4 +63,7 @@ void write_atomically(const Path& path, const std::function<void(const Path&)>& 
 /// Whether this is what such a write leaves behind if it is killed.
 bool is_abandoned_write(const Path& path);
 
+/// Removes those from the folder that `path` is in. A write that is still going on is left alone.
+void remove_abandoned_writes_beside(const Path& path);
+
 }  // namespace wick

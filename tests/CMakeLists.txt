@@ -28,6 +28,7 @@ add_executable(wick_tests
   kernels/ladders_test.cpp
   nn/compressed_layers_test.cpp
   nn/convolution_test.cpp
+  nn/decoder_test.cpp
   nn/layers_test.cpp
   nn/module_test.cpp
   nn/observer_test.cpp
@@ -46,10 +47,12 @@ add_executable(wick_tests
   tools/compression_test.cpp
   tools/debugger_test.cpp
   tools/download_test.cpp
+  tools/llm_test.cpp
   tools/texts_test.cpp
   tools/wick_test.cpp
   workflows/fit_test.cpp
   workflows/onnx_test.cpp
+  workflows/published_test.cpp
   workflows/text_test.cpp
   workflows/workflows_test.cpp)
 wick_add_kernels(wick_tests kernels/own_kernels.cu)

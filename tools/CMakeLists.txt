@@ -1,5 +1,5 @@
 add_executable(wick
-  eval.cpp
+  chat.cpp eval.cpp
   export.cpp
   forward.cpp
   generate.cpp

@@ -6,10 +6,10 @@ int main(int argc, char** argv) try {
   CLI::App app("Train, evaluate and compress models", "wick");
   app.set_version_flag("--version", WICK_VERSION);
   app.require_subcommand(1);
-  const std::array verbs = {make_train(app),    make_eval(app),     make_predict(app),
-                            make_generate(app), make_tokenize(app), make_forward(app),
-                            make_inspect(app),  make_prune(app),    make_quantize(app),
-                            make_export(app)};
+  const std::array verbs = {make_train(app),    make_eval(app),    make_predict(app),
+                            make_generate(app), make_chat(app),    make_tokenize(app),
+                            make_forward(app),  make_inspect(app), make_prune(app),
+                            make_quantize(app), make_export(app)};
   for (const auto& verb : verbs) verb->refuse_empty_values();
   try {
     app.parse(argc, argv);

@@ -2,6 +2,7 @@
 #include "nn/prune/sparse_linear.h"
 #include "report/table.h"
 #include "tools/verb.h"
+#include "workflows/quantize_layers.h"
 #include "workflows/recipes.h"
 #include "workflows/sensitivity.h"
 
@@ -74,12 +75,31 @@ class Quantize : public Verb {
     allow_only_if(!sensitivity, {"--epochs", "--skip", "--fp16", "--ranges"}, "making a model");
   }
 
+  nn::quant::WeightFormat weight_format() const {
+    return {bits_, group_.value_or(bits_ == 4 ? 32 : 0), !affine_};
+  }
+
+  // A few of a large model's activations are so far above the rest that no int8 range suits them.
+  Answer quantize_published(Model model) const {
+    for (const char* flag : {"--data", "--samples", "--preset", "--observer", "--per-tensor",
+                             "--dynamic", "--epochs", "--ranges", "--sensitivity"}) {
+      check(flags->count(flag) == 0,
+            "{} is not for a published model, of which only the weights are quantized", flag);
+    }
+    const LayerQuantizing options{weight_format(), layers_of(model, skip_),
+                                  layers_of(model, fp16_)};
+    save_changed(model, out, if_exists(), published::Form::as_it_is,
+                 [&](const LayerDone& done) { quantize_layers(model, options, done); });
+    model = {};
+    return describe_saved();
+  }
+
   QuantizeOptions options_for(const Model& model) const {
     QuantizeOptions options{samples_, skip_, fp16_, nn::quant::preset(preset_)};
     nn::quant::Config& config = options.config;
     config.mode = mode();
     config.per_channel &= !per_tensor_;
-    config.weights = {bits_, group_.value_or(bits_ == 4 ? 32 : 0), !affine_};
+    config.weights = weight_format();
     if (epochs_) {
       options.training = recipe_for(model.config.kind()).fit;
       options.training->epochs = *epochs_;
@@ -110,10 +130,13 @@ class Quantize : public Verb {
 
   Answer run(Device device) override {
     if (!sensitivity) check_out_folder();
-    const Model model = load(device);
+    Model model = load(Device::cpu);
+    check(!is_quantized(model), "{} is quantized already", model_path);
+    if (model.origin) return quantize_published(std::move(model));
+    move_to(model, device);
     check(ranges_.empty() || ranges_ != out, "--ranges and --out need different names");
     if (!ranges_.empty()) check_new_file(ranges_);
-    check(model.config.quantized.empty(), "{} is quantized already", model_path);
+
     nn::prune::to_dense(*model.network);
     if (sensitivity) return scan(model);
 

@@ -1,3 +1,4 @@
+#include "data/published_tokenizer.h"
 #include "report/table.h"
 #include "tools/verb.h"
 #include "workflows/model_folder.h"
@@ -10,12 +11,15 @@ class Tokenize : public Verb {
   explicit Tokenize(CLI::App& app) : Verb(app, "tokenize", "Show the pieces of a text") {
     flags->add_option("model", model_path, "The model's folder")->required();
     flags->add_option("--text", text_, "The text")->required();
+    flags->add_flag("--chat", chat_, "As a user's message, in the model's chat template");
   }
 
  private:
   Answer run(Device /*device*/) override {
     const auto tokenizer = load_tokenizer(model_path);
-    const data::Ids ids = tokenizer->encode(text_);
+    const data::Ids ids =
+        chat_ ? data::load_chat_template(model_in(model_path), tokenizer)->prompt({{"user", text_}})
+              : tokenizer->encode(text_);
     std::vector<std::string> pieces;
     report::Table table({"piece", "id"});
     for (const int64_t id : ids) {
@@ -26,6 +30,7 @@ class Tokenize : public Verb {
   }
 
   std::string text_;
+  bool chat_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,10 @@
+#include <numeric>
+
 #include "nn/prune/gradual.h"
 #include "report/units.h"
 #include "tools/verb.h"
 #include "workflows/op_profile.h"
+#include "workflows/published/config.h"
 #include "workflows/recipes.h"
 #include "workflows/run_folder.h"
 
@@ -19,13 +22,19 @@ class Train : public Verb {
     add_data_flags();
     from_ = flags->add_option("--from", model_path,
                               "Start from this model. Its pruned weights stay zero");
-    flags->add_option("--weights", weights, "A safetensors file to use instead of that model's")
+    flags->add_option("--weights", weights, "A tensor file to use instead of that model's")
         ->needs(from_);
+    add_window_flag();
+    flags->get_option("--window")->needs(from_);
     flags->add_flag("--resume", resume_, "Continue the run in --out, which had the same flags");
     add_count("--checkpoint-every", checkpoint_every_, "Steps between checkpoints (default: 20 s)");
     flags->add_option("--profile", profile_, "Time each op, and write a trace to this new file");
     add_fit_flags();
     add_architecture_flags();
+    flags->callback([this] {
+      allow_only_if(blocks_ == "glm", {"--kv-heads"}, "--blocks glm");
+      allow_only_if(blocks_ != "glm", {"--positions", "--dropout"}, "the Lite blocks");
+    });
     flags->footer("docs/command.md lists the defaults of each kind.");
   }
 
@@ -73,6 +82,10 @@ class Train : public Verb {
     add_count("--width", width_, "Features per layer")->excludes(from_);
     only_for({"mlp", "classifier", "lm"},
              add_count("--layers", layers_, "Hidden layers or blocks")->excludes(from_));
+    only_for({"lm"}, flags->add_option("--blocks", blocks_, "lite, or glm for ChatGLM3's kind")
+                         ->check(CLI::IsMember({"lite", "glm"}))
+                         ->excludes(from_));
+    add_count("--kv-heads", kv_heads_, "Key and value heads, each for a group of heads");
     only_for({"cnn"},
              add_count("--channels", channels_, "Of the first convolution")->excludes(from_));
     only_for(
@@ -95,9 +108,26 @@ class Train : public Verb {
     }
   }
 
+  void size_glm(nn::DecoderOptions& glm) const {
+    const int64_t usual_heads =
+        glm.width % 64 == 0 ? std::max(glm.heads, glm.width / 64) : glm.heads;
+    glm.layers = layers_.value_or(glm.layers);
+    glm.heads = heads_.value_or(usual_heads);
+    check(glm.width % glm.heads == 0, "a width of {} does not divide into {} heads", glm.width,
+          glm.heads);
+    glm.kv_heads = kv_heads_.value_or(std::gcd(glm.heads, glm.kv_heads));
+    glm.head_size = glm.width / glm.heads;
+    glm.ffn_width = ffn_factor_.value_or(2) * glm.width;
+    glm.max_length = max_length_.value_or(glm.max_length);
+    glm.vocab_size = vocab_.value_or(glm.vocab_size);
+  }
+
   /// The kind's recipe, with the flags that were given.
   Recipe recipe() const {
-    Recipe recipe = recipe_for(kind_);
+    Recipe recipe = blocks_ == "glm" ? kGlmRecipe : recipe_for(kind_);
+    if (!model_path.empty() && published::is_published(model_in(model_path)))
+      recipe.fit = kFineTuning;
+    if (kind_ == "mlp" && final_sparsity_ > 0) recipe.fit.weight_decay = kWeightDecayWhilePruning;
     const auto set = [](auto& setting, const auto& flag) { setting = flag.value_or(setting); };
     FitOptions& fit = recipe.fit;
     fit.steps = steps_;
@@ -126,6 +156,7 @@ class Train : public Verb {
       set(lite->dropout, dropout_);
       if (positions_ == "sinusoidal") lite->positions = nn::Positions::sinusoidal;
     }
+    if (auto* glm = std::get_if<nn::DecoderOptions>(&recipe.architecture)) size_glm(*glm);
     if (tokenizer_ == "basic_english") recipe.tokenizer.kind = TokenizerKind::basic_english;
     check(tokenizer_ != "basic_english" || case_ != "keep", "basic_english cannot keep capitals");
     if (!case_.empty()) recipe.tokenizer.lowercase = case_ == "lower";
@@ -139,6 +170,8 @@ class Train : public Verb {
     if (model_path.empty()) return start_task(recipe().architecture, data, recipe().tokenizer);
 
     Model model = load(Device::cpu);
+    if (model.origin && !window)
+      model.config.window = std::min(kFineTuningWindow, model.config.max_length());
     if (dropout_ && model.config.reads_text()) set_dropout(model, *dropout_);
     if (model.config.kind() == "lm" && kind_ == "classifier") return classifier_from(model, data);
     check(model.config.kind() == kind_, "{} is not of the kind '{}'", model_path, kind_);
@@ -191,7 +224,7 @@ class Train : public Verb {
     if (!store_.empty()) store_sparse(task.model, store_ == "sparse");
     check(store_ != "sparse" || !task.model.config.sparse.empty(),
           "--store sparse needs pruned layers: add --prune-to, or start --from a pruned model");
-    task.model.network->to(device);
+    move_to(task.model, device);
     announce(task);
 
     std::optional<OpProfile> profile;
@@ -207,10 +240,11 @@ class Train : public Verb {
   }
 
   CLI::Option* from_;
-  std::string kind_, dtype_, positions_, tokenizer_, case_, profile_, store_, pictures_;
+  std::string kind_, dtype_, positions_, tokenizer_, case_, profile_, store_, pictures_, blocks_;
   bool resume_ = false;
   std::optional<int64_t> epochs_, steps_, batch_, checkpoint_every_;
-  std::optional<int64_t> width_, layers_, heads_, ffn_factor_, max_length_, vocab_, channels_;
+  std::optional<int64_t> width_, layers_, heads_, ffn_factor_, max_length_, vocab_, channels_,
+      kv_heads_;
   std::optional<double> lr_, weight_decay_, clip_norm_, label_smoothing_, token_dropout_, dropout_;
   std::optional<double> held_out_, distortion_, final_sparsity_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/units.h"
+#include "workflows/published/load.h"
 
 namespace wick::tools {
 namespace {
@@ -64,7 +65,8 @@ void Verb::show_now(std::string text) const {
 
 void Verb::add_model_flags() {
   flags->add_option("model", model_path, "The model's folder")->required();
-  flags->add_option("--weights", weights, "A safetensors file to use instead of the folder's");
+  flags->add_option("--weights", weights,
+                    "A safetensors or PyTorch file to use instead of the folder's weights");
 }
 
 void Verb::add_data_flags() {
@@ -76,6 +78,11 @@ void Verb::add_data_flags() {
   flags->add_option("--label-column", text_options.label_column, "The CSV column with the labels");
   flags->add_option("--encoding", text_options.encoding, "The texts' encoding")
       ->capture_default_str();
+}
+
+void Verb::add_window_flag() {
+  flags->add_option("--window", window, "Tokens of text that a published model reads at once")
+      ->transform(count_in_decimal());
 }
 
 void Verb::add_out_flags(const std::string& what) {
@@ -103,19 +110,44 @@ void Verb::allow_only_if(bool allowed, std::initializer_list<const char*> names,
   }
 }
 
-Model Verb::load(Device device) const {
-  Model model = load_model(model_path, weights);
-  if (std::filesystem::exists(model_in(model_path) / kCheckpointFile))
-    fmt::print(stderr, "note: the training of {} is not finished\n", one_line(model_path));
-  model.network->to(device);
+Model Verb::load(const Path& folder, const Path& other_weights, Device device) const {
+  Model model = load_model(folder, other_weights);
+  if (std::filesystem::exists(model_in(folder) / kCheckpointFile))
+    fmt::print(stderr, "note: the training of {} is not finished\n", one_line(folder));
+  check(!window || model.origin, "--window is only for published models");
+  model.config.window = window.value_or(model.config.window);
+  move_to(model, device);
   return model;
+}
+
+std::vector<std::string> Verb::layers_of(const Model& model, std::vector<std::string> names) {
+  for (std::string& name : names) {
+    if (name.find_first_not_of("0123456789") != std::string::npos) {
+      if (model.origin) name = model.origin->weights.own_name(name);
+    } else if (model.config.writes_text()) {
+      const size_t blocks = model.language_model().blocks().size();
+      check(!name.empty() && name.size() < 9 && std::stoul(name) < blocks,
+            "there is no layer '{}': the model's are 0 to {}", name, blocks - 1);
+      name = fmt::format("blocks.{}", std::stoul(name));
+    } else {
+      name.insert(0, model.config.reads_text() ? "blocks." : "fc");
+    }
+  }
+  return names;
 }
 
 void Verb::check_is_no_input(const std::string& output,
                              const std::vector<std::string>& more_inputs) const {
   // A model's files may be links to somewhere else, so each counts by itself.
-  std::vector<Path> inputs =
-      model_path.empty() ? std::vector<Path>() : model_files(model_in(model_path));
+  std::vector<Path> inputs;
+  if (std::filesystem::is_directory(model_path)) {
+    inputs = model_files(model_in(model_path));
+    if (published::is_published(model_in(model_path))) {
+      for (const Path& file : std::filesystem::directory_iterator(model_in(model_path))) {
+        if (is_regular_file(file)) inputs.push_back(file);
+      }
+    }
+  }
   inputs.insert(inputs.end(), {weights, data_path});
   inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
   for (const Path& input : inputs) {
@@ -142,7 +174,12 @@ void Verb::check_out_folder() const {
 
 Answer Verb::save(const Model& model) const {
   save_model(model, out, if_exists());
-  Answer answer = describe_weights(weights_path(out), false);
+  return describe_saved();
+}
+
+Answer Verb::describe_saved() const {
+  kernels::reset_memory_peak(Device::cpu);  // gives back what the layers took, before they are read
+  Answer answer = describe_weights(out, {}, false);
   answer.text += fmt::format("saved to {}\n", out);
   return answer;
 }

@@ -49,8 +49,8 @@ class Verb {
   /// Flags that several verbs share.
   void add_model_flags();
   void add_data_flags();
+  void add_window_flag();
   void add_out_flags(const std::string& what);
-
   /// For a verb that can measure each layer instead of making a model.
   void add_out_or_sensitivity_flags(const std::string& what);
   void require_out_or_sensitivity() const;
@@ -59,7 +59,11 @@ class Verb {
   void allow_only_if(bool allowed, std::initializer_list<const char*> names,
                      const char* purpose) const;
 
-  Model load(Device device) const;
+  Model load(Device device) const { return load(model_path, weights, device); }
+  Model load(const Path& folder, const Path& other_weights, Device device) const;
+
+  /// wick's names for the layers in a flag, which may also be numbers or the published names.
+  static std::vector<std::string> layers_of(const Model& model, std::vector<std::string> names);
   DataSource source() const { return {data_path, text_options}; }
   IfExists if_exists() const { return force ? IfExists::replace : IfExists::refuse; }
 
@@ -76,10 +80,12 @@ class Verb {
 
   /// Saves to --out, and describes what was saved.
   Answer save(const Model& model) const;
+  Answer describe_saved() const;
 
   CLI::App* flags;
   std::string model_path, weights, data_path, out;
   data::TextOptions text_options;
+  std::optional<int64_t> window;
   bool force = false, sensitivity = false;
 
  private:
@@ -87,13 +93,14 @@ class Verb {
   bool json_ = false;
 };
 
-/// The counts of a tensor file, and with `list_tensors` a line for each.
-Answer describe_weights(const Path& file, bool list_tensors);
+/// The counts of a model or a tensor file, and with `list_tensors` a line for each tensor.
+Answer describe_weights(const Path& model, const Path& weights, bool list_tensors);
 
 std::unique_ptr<Verb> make_train(CLI::App& app);
 std::unique_ptr<Verb> make_eval(CLI::App& app);
 std::unique_ptr<Verb> make_predict(CLI::App& app);
 std::unique_ptr<Verb> make_generate(CLI::App& app);
+std::unique_ptr<Verb> make_chat(CLI::App& app);
 std::unique_ptr<Verb> make_tokenize(CLI::App& app);
 std::unique_ptr<Verb> make_forward(CLI::App& app);
 std::unique_ptr<Verb> make_inspect(CLI::App& app);

@@ -1,5 +1,6 @@
 wick_add_folder(workflows USES report nn optim data SOURCES
   calibrate.cpp
+  chat.cpp
   divergence_guard.cpp
   evaluate.cpp
   fit.cpp
@@ -12,14 +13,23 @@ wick_add_folder(workflows USES report nn optim data SOURCES
   onnx.cpp
   onnx_graph.cpp
   op_profile.cpp
+  perplexity.cpp
   predict.cpp
+  prune_blocks.cpp
+  published/config.cpp
+  published/copy.cpp
+  published/load.cpp
+  published/weights.cpp
+  quantize_layers.cpp
   run_folder.cpp
   run_options.cpp
   sensitivity.cpp
   stored_layers.cpp
   task.cpp
-  training.cpp)
+  training.cpp
+  weights_summary.cpp)
 # These spend their time on files. Optimising their JSON code would only make the build slower.
-set_source_files_properties(model_config.cpp onnx.cpp onnx_graph.cpp op_profile.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(model_config.cpp onnx.cpp onnx_graph.cpp op_profile.cpp
+  published/config.cpp published/copy.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(wick_workflows SYSTEM PRIVATE "${PROTOZERO_FOLDER}")
 target_link_libraries(wick_workflows PRIVATE nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 
 #include "autograd/ops.h"
 #include "data/batches.h"
-#include "data/windows.h"
+#include "workflows/perplexity.h"
 
 namespace wick {
 namespace {
@@ -21,24 +21,6 @@ data::Batches batches_of(const Inputs& inputs, Device device) {
                                        : values.size(-1);  // of ids
   const int64_t size = ceil_div(rows_per_batch, std::max<int64_t>(rows_per_example, 1));
   return data::Batches({inputs}, {.size = size, .shuffle = false});
-}
-
-Evaluation evaluate_next_tokens(nn::Module& model, const Sequences& texts) {
-  const NoGrad no_grad;
-  const EvalScope eval(model);
-  const Device device = model.device();
-  Evaluation sums{0, 0, 0};
-  for (const data::Dataset& batch : batches_of(texts, device)) {
-    const data::Dataset task = data::next_token_task(std::get<Sequences>(batch.inputs)).to(device);
-    if (task.labels.numel() == 0) continue;
-    const Evaluation part = evaluate(model(task.inputs), task.labels);
-    sums.examples += part.examples;
-    sums.accuracy += part.accuracy * static_cast<double>(part.examples);
-    sums.loss += part.loss * static_cast<double>(part.examples);
-  }
-  check(sums.examples > 0, "evaluate: no text has two tokens, so there is nothing to predict");
-  const auto count = static_cast<double>(sums.examples);
-  return {sums.examples, sums.accuracy / count, sums.loss / count};
 }
 
 }  // namespace
@@ -66,6 +48,16 @@ Evaluation evaluate(const Tensor& logits, const Tensor& labels) {
         "evaluate: the model's output is not a number: are its weights damaged?");
   const auto right = sum(argmax(logits, 1) == labels).item<double>();
   return {labels.numel(), right / static_cast<double>(labels.numel()), loss};
+}
+
+Divergence divergence(const Tensor& reference_logits, const Tensor& logits) {
+  check(logits.rank() == 2 && logits.shape() == reference_logits.shape(),
+        "divergence: the logits {} and {} do not answer the same questions",
+        reference_logits.shape(), logits.shape());
+  const Tensor log_p = log_softmax(reference_logits);
+  const Tensor distances = sum(exp(log_p) * (log_p - log_softmax(logits)), 1);
+  const Tensor agree = argmax(logits, 1) == argmax(reference_logits, 1);
+  return {mean(distances).item<double>(), mean(to(agree, DType::f32)).item<double>()};
 }
 
 Tensor confusion_matrix(const Tensor& logits, const Tensor& labels) {

@@ -39,6 +39,13 @@ struct Evaluation {
 Evaluation evaluate(nn::Module& model, const data::Dataset& dataset);
 Evaluation evaluate(const Tensor& logits, const Tensor& labels);
 
+/// How far a model's answers are from a reference's, as means over the examples.
+struct Divergence {
+  double kl;         ///< Kullback-Leibler: sum(p log(p / q)) with p the reference's, in nats
+  double agreement;  ///< how often both have the same first choice
+};
+Divergence divergence(const Tensor& reference_logits, const Tensor& logits);
+
 /// i64 [classes, classes]: how often an example of the row's class was given the column's.
 Tensor confusion_matrix(const Tensor& logits, const Tensor& labels);
 

@@ -10,14 +10,16 @@
 namespace wick {
 namespace {
 
+// A long prompt is read in pieces, which bounds the memory that it takes.
+constexpr size_t kTokensAtATime = 512;
+
 /// The ids of the `k` largest logits and of those that tie with the last, the largest first.
 std::vector<int64_t> likeliest(const std::vector<float>& logits, int64_t k) {
-  std::vector<float> ranked = logits;
-  const auto kth = ranked.begin() + (k > 0 ? std::min(k, std::ssize(ranked)) : ranked.size()) - 1;
-  std::nth_element(ranked.begin(), kth, ranked.end(), std::greater());
+  std::vector<float> largest(k > 0 ? std::min(k, std::ssize(logits)) : logits.size());
+  std::ranges::partial_sort_copy(logits, largest, std::greater());
   std::vector<int64_t> ids;
   for (int64_t id = 0; id < std::ssize(logits); ++id) {
-    if (logits[id] >= *kth) ids.push_back(id);
+    if (logits[id] >= largest.back()) ids.push_back(id);
   }
   std::ranges::stable_sort(ids, std::greater(), [&](int64_t id) { return logits[id]; });
   return ids;
@@ -48,26 +50,37 @@ int64_t sample(const Tensor& logits, Sampling sampling) {
   return ids.at(std::ranges::upper_bound(sums, rand({}).item() * nucleus) - sums.begin());
 }
 
-std::vector<int64_t> generate(nn::LiteLanguageModel& model, const std::vector<int64_t>& prompt,
-                              int64_t count, Sampling sampling,
-                              const std::function<void(int64_t)>& on_token) {
-  check(!prompt.empty(), "generate: the prompt has no tokens to go on from");
-  const EvalScope eval(model);
-  const Device device = model.device();
-  std::vector<int64_t> text = prompt;
-  std::vector<KeyValueCache> caches;
-  int64_t unread = std::min(std::ssize(text), model.max_length());
+Tensor Reader::next_logits(std::span<const int64_t> text) {
+  check(!text.empty(), "generate: the prompt has no tokens to go on from");
+  // The last token is always read, because its logits were not kept.
+  read_.erase(std::ranges::mismatch(read_, text.first(text.size() - 1)).in1, read_.end());
+  for (KeyValueCache& cache : caches_) cache.length = std::ssize(read_);
 
+  const Device device = model_.blocks().front()->device();
+  Tensor logits;
+  while (read_.size() < text.size()) {
+    const auto piece =
+        text.subspan(read_.size(), std::min(kTokensAtATime, text.size() - read_.size()));
+    logits = model_.next_logits(to(tensor<int64_t>({piece.begin(), piece.end()}), device), caches_);
+    read_.insert(read_.end(), piece.begin(), piece.end());
+  }
+  return logits;
+}
+
+std::vector<int64_t> Reader::generate(const std::vector<int64_t>& prompt, int64_t count,
+                                      Sampling sampling, const std::vector<int64_t>& stop_ids,
+                                      const OnToken& on_token) {
+  const EvalScope eval(model_);
+  std::vector<int64_t> text = prompt;
+  int64_t first = std::max<int64_t>(std::ssize(text) - model_.max_length(), 0);
   for (int64_t i = 0; i < count; ++i) {
     // The cached keys belong to their positions, so a full cache cannot just lose its oldest.
-    if (!caches.empty() && caches.front().length == model.max_length()) {
-      caches.clear();
-      unread = ceil_div(model.max_length(), 2);
-    }
-    const Tensor ids = tensor<int64_t>({text.end() - unread, text.end()}, {unread}, device);
-    text.push_back(sample(model.next_logits(ids, caches), sampling));
-    unread = 1;
-    if (on_token) on_token(text.back());
+    if (std::ssize(text) - first > model_.max_length())
+      first = std::ssize(text) - ceil_div(model_.max_length(), 2);
+    const int64_t id = sample(next_logits(std::span(text).subspan(first)), sampling);
+    if (std::ranges::count(stop_ids, id) > 0) break;
+    text.push_back(id);
+    if (on_token) on_token(id);
   }
   return {text.begin() + std::ssize(prompt), text.end()};
 }

@@ -1,17 +1,16 @@
 #include "workflows/model_config.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "data/labelled_texts.h"
+#include "kernels/attention/attention.h"
+#include "workflows/json_fields.h"
 
 namespace wick {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
-constexpr int64_t kLongestFile = 16 << 20;
+using json::field;
+using json::Json;
 constexpr int64_t kMostLayers = 1000;
 constexpr int64_t kLargestSize = 1 << 24;
 constexpr int64_t kMostPositionValues = 1 << 30;
@@ -31,6 +30,12 @@ std::vector<std::pair<std::string, int64_t*>> sizes_of(Architecture& architectur
             {"width", &cnn->width},
             {"classes", &cnn->classes}};
   }
+  if (auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
+    return {{"vocab_size", &decoder->vocab_size}, {"width", &decoder->width},
+            {"layers", &decoder->layers},         {"heads", &decoder->heads},
+            {"kv_heads", &decoder->kv_heads},     {"head_size", &decoder->head_size},
+            {"ffn_width", &decoder->ffn_width},   {"max_length", &decoder->max_length}};
+  }
   auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
   return {{"vocab_size", &lite.vocab_size}, {"width", &lite.width},
           {"layers", &lite.layers},         {"heads", &lite.heads},
@@ -38,17 +43,17 @@ std::vector<std::pair<std::string, int64_t*>> sizes_of(Architecture& architectur
           {"ffn_factor", &lite.ffn_factor}};
 }
 
-template <class T>
-T field(const Json& object, const std::string& name) {
-  check(object.contains(name), "'{}' is missing", name);
-  const Json& value = object[name];
-  check(!std::is_same_v<T, int64_t> || value.is_number_integer(), "'{}' must be a whole number",
-        name);
-  try {
-    return value.get<T>();
-  } catch (const Json::exception&) {
-    fail("'{}' has a value of the wrong type", name);
-  }
+/// Calls `visit(name, setting)` for what a decoder has beside its sizes.
+template <class Visit>
+void for_settings(nn::DecoderOptions& options, const Visit& visit) {
+  visit("turns_whole_head", options.turns_whole_head);
+  visit("rotary_base", options.rotary_base);
+  visit("epsilon", options.epsilon);
+  visit("fused", options.fused);
+  visit("qkv_bias", options.qkv_bias);
+  visit("output_bias", options.output_bias);
+  visit("ffn_bias", options.ffn_bias);
+  visit("tied", options.tied);
 }
 
 /// Whether the field is the second of its two possible values.
@@ -59,25 +64,27 @@ bool is_second(const Json& object, const std::string& name, const char* first, c
   return value == second;
 }
 
+nn::DecoderOptions parse_decoder(const Json& json) {
+  nn::DecoderOptions options;
+  for_settings(options,
+               [&]<class T>(const char* name, T& setting) { setting = field<T>(json, name); });
+  return options;
+}
+
 nn::LiteTransformerOptions parse_transformer(const Json& json) {
   nn::LiteTransformerOptions options;
   if (json.contains("positions") && is_second(json, "positions", "learned", "sinusoidal"))
     options.positions = nn::Positions::sinusoidal;
+  if (json.contains("gelu") && is_second(json, "gelu", "exact", "tanh"))
+    options.gelu = nn::Gelu::tanh;
   if (json.contains("dropout")) options.dropout = field<double>(json, "dropout");
 
   return options;
 }
 
-ModelConfig parse_config(const std::string& text) {
-  const Json json =
-      Json::parse(text, [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-        check(depth <= 16, "it is nested too deeply");
-        return true;
-      });
+ModelConfig parse_config(const Json& json) {
   check(json.contains("wick_format"), "it has no 'wick_format', so it is not one of wick's models");
-  const auto format = field<int64_t>(json, "wick_format");
-  check(format == kFormat, "it has format {}, and this wick reads format {}: update wick", format,
-        kFormat);
+  check_format(field<int64_t>(json, "wick_format"));
 
   ModelConfig config;
   const auto type = field<std::string>(json, "model_type");
@@ -87,16 +94,18 @@ ModelConfig parse_config(const std::string& text) {
       config.framing = data::Framing::whole;
     config.normalisation = {field<double>(json, "input_mean"), field<double>(json, "input_std")};
   } else {
-    check(type == "lite_transformer" || type == "lite_language_model",
-          "the model_type '{}' is none of mlp, cnn, lite_transformer and lite_language_model",
+    check(type == "lite_transformer" || type == "lite_language_model" || type == "decoder",
+          "the model_type '{}' is none of mlp, cnn, lite_transformer, lite_language_model and "
+          "decoder",
           type);
     if (is_second(json, "tokenizer", "bpe", "basic_english"))
       config.tokenizer = TokenizerKind::basic_english;
-    config.architecture = parse_transformer(json);
+    config.architecture =
+        type == "decoder" ? Architecture(parse_decoder(json)) : parse_transformer(json);
   }
   for (const auto& [name, size] : sizes_of(config.architecture)) *size = field<int64_t>(json, name);
 
-  check(config.writes_text() == (type == "lite_language_model"),
+  check(config.writes_text() == (type == "lite_language_model" || type == "decoder"),
         "a lite_language_model has 0 classes, and any other model at least 1");
 
   using Names = std::vector<std::string>;
@@ -118,6 +127,21 @@ ModelConfig parse_config(const std::string& text) {
 
 }  // namespace
 
+void check_format(int64_t format) {
+  check(format == kFormat, "it has format {}, and this wick reads format {}: update wick", format,
+        kFormat);
+}
+
+int64_t ModelConfig::max_length() const {
+  return is_decoder() ? std::get<nn::DecoderOptions>(architecture).max_length
+                      : text_options().max_length;
+}
+
+int64_t ModelConfig::vocab_size() const {
+  return is_decoder() ? std::get<nn::DecoderOptions>(architecture).vocab_size
+                      : text_options().vocab_size;
+}
+
 std::string ModelConfig::kind() const {
   if (reads_text()) return writes_text() ? "lm" : "classifier";
   return std::holds_alternative<nn::CNNOptions>(architecture) ? "cnn" : "mlp";
@@ -136,8 +160,8 @@ std::map<std::string, int64_t> hidden_units(const Architecture& architecture) {
   } else if (const auto* lite = std::get_if<nn::LiteTransformerOptions>(&architecture)) {
     for (int64_t i = 0; i < lite->layers; ++i)
       units[fmt::format("blocks.{}.ffn.net.0", i)] = lite->ffn_factor * lite->width;
-  } else {
-    units["fc1"] = std::get<nn::CNNOptions>(architecture).width;
+  } else if (const auto* cnn = std::get_if<nn::CNNOptions>(&architecture)) {
+    units["fc1"] = cnn->width;
   }
   return units;
 }
@@ -154,7 +178,12 @@ void check_config(const ModelConfig& config) {
   }
   check(data::LabelledTexts{{}, config.labels}.classes().size() == config.labels.size(),
         "two labels name the same class");
-  if (config.reads_text()) {
+  if (const auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
+    check(decoder->head_size <= kernels::kMaxHeadSize, "the head size is {}, and the limit is {}",
+          decoder->head_size, kernels::kMaxHeadSize);
+    check(decoder->rotary_base > 0 && decoder->epsilon >= 0,
+          "the rotary base must be positive, and the norms' epsilon cannot be negative");
+  } else if (config.reads_text()) {
     const nn::LiteTransformerOptions& lite = config.text_options();
     check(lite.dropout >= 0 && lite.dropout < 1, "'dropout' must be at least 0 and under 1, not {}",
           lite.dropout);
@@ -176,49 +205,50 @@ double estimate_weights(const Architecture& architecture) {
     return product(cnn->channels, cnn->channels, 50) + product(cnn->width, cnn->classes) +
            product(cnn->width, cnn->channels, cnn->image_height, cnn->image_width) / 32;
   }
+  if (const auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
+    const int64_t attention = 2 * (decoder->heads + decoder->kv_heads) * decoder->head_size;
+    return product(decoder->width, decoder->vocab_size, decoder->tied ? 1 : 2) +
+           product(decoder->layers, decoder->width, attention + 3 * decoder->ffn_width);
+  }
   const auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
   const int64_t positions = lite.positions == nn::Positions::learned ? lite.max_length : 0;
   return product(lite.width, lite.vocab_size + positions + lite.classes) +
          product(lite.layers, lite.width, lite.width, 4 + 2 * lite.ffn_factor);
 }
 
-ModelConfig read_config(const Path& path) {
-  const std::string text = read_file(path, kLongestFile);
-  try {
-    return parse_config(text);
-  } catch (const Json::exception& error) {
-    fail("cannot read {}: it is not valid JSON in UTF-8: {}", path.string(), error.what());
-  } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
-}
+ModelConfig read_config(const Path& path) { return json::read(path, parse_config); }
 
 std::string config_text(const ModelConfig& config) {
   check_config(config);
   Json json = {{"wick_format", kFormat},
-               {"model_type", config.writes_text()  ? "lite_language_model"
-                              : config.reads_text() ? "lite_transformer"
-                                                    : config.kind()}};
+               {"model_type", config.is_decoder()    ? "decoder"
+                              : config.writes_text() ? "lite_language_model"
+                              : config.reads_text()  ? "lite_transformer"
+                                                     : config.kind()}};
   Architecture architecture = config.architecture;
   for (const auto& [name, size] : sizes_of(architecture)) json[name] = *size;
-  if (config.reads_text()) {
+  if (auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
+    for_settings(*decoder, [&](const char* name, const auto& setting) { json[name] = setting; });
+  } else if (config.reads_text()) {
     const nn::LiteTransformerOptions& lite = config.text_options();
+    if (lite.gelu == nn::Gelu::tanh) json["gelu"] = "tanh";
     json["positions"] = lite.positions == nn::Positions::learned ? "learned" : "sinusoidal";
     json["dropout"] = lite.dropout;
 
-    json["tokenizer"] = config.tokenizer == TokenizerKind::bpe ? "bpe" : "basic_english";
   } else {
     json["input_mean"] = config.normalisation.mean;
     json["input_std"] = config.normalisation.deviation;
     json["pictures"] = config.framing == data::Framing::digit ? "digit" : "whole";
   }
+  if (config.reads_text())
+    json["tokenizer"] = config.tokenizer == TokenizerKind::bpe ? "bpe" : "basic_english";
   json["labels"] = config.labels;
   json["pruned"] = config.pruned;
   json["quantized"] = config.quantized;
   if (!config.sparse.empty()) json["sparse"] = config.sparse;
   if (!config.shrunk.empty()) json["shrunk"] = config.shrunk;
   json["trained_on"] = config.trained_on;
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json::text_of(json);
 }
 
 }  // namespace wick

@@ -8,12 +8,20 @@
 #include "data/images.h"
 #include "data/pictures.h"
 #include "nn/models/cnn.h"
+#include "nn/models/decoder.h"
 #include "nn/models/lite_transformer.h"
 #include "nn/models/mlp.h"
 
 namespace wick {
 
-using Architecture = std::variant<nn::MLPOptions, nn::LiteTransformerOptions, nn::CNNOptions>;
+constexpr const char* kConfigFile = "config.json";
+
+/// The version of the files that wick writes.
+constexpr int64_t kFormat = 1;
+void check_format(int64_t format);
+
+using Architecture =
+    std::variant<nn::MLPOptions, nn::LiteTransformerOptions, nn::CNNOptions, nn::DecoderOptions>;
 
 enum class TokenizerKind { bpe, basic_english };
 
@@ -31,13 +39,24 @@ struct ModelConfig {
   std::map<std::string, int64_t> shrunk = {};    ///< hidden layers with fewer units than usual
   data::Framing framing = data::Framing::digit;  ///< how a picture becomes an image
 
+  /// Unless 0, a language model gets its texts in windows of this many tokens, and not of all that
+  /// it can read. It is not saved.
+  int64_t window = 0;
+
+  bool is_decoder() const { return std::holds_alternative<nn::DecoderOptions>(architecture); }
   bool reads_text() const {
-    return std::holds_alternative<nn::LiteTransformerOptions>(architecture);
+    return is_decoder() || std::holds_alternative<nn::LiteTransformerOptions>(architecture);
   }
+  bool writes_text() const { return is_decoder() || (reads_text() && text_options().classes == 0); }
+
+  /// For a model of Lite blocks.
   const nn::LiteTransformerOptions& text_options() const {
     return std::get<nn::LiteTransformerOptions>(architecture);
   }
-  bool writes_text() const { return reads_text() && text_options().classes == 0; }
+
+  /// For any model of texts.
+  int64_t max_length() const;
+  int64_t vocab_size() const;
 
   /// As `wick train` calls it.
   std::string kind() const;

@@ -8,7 +8,10 @@
 
 #include "data/bpe.h"
 #include "data/vocabulary.h"
+#include "nn/stored_linear.h"
 #include "tensor/safetensors.h"
+#include "workflows/interrupt.h"
+#include "workflows/published/load.h"
 #include "workflows/stored_layers.h"
 
 namespace wick {
@@ -16,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kConfigFile = "config.json";
 constexpr const char* kWeightsFile = "model.safetensors";
 constexpr const char* kBpeFile = "tokenizer.json";
 constexpr const char* kVocabularyFile = "vocab.txt";
@@ -31,6 +33,17 @@ Path tokenizer_path(const Path& folder, const ModelConfig& config) {
   return model_in(folder) / (config.tokenizer == TokenizerKind::bpe ? kBpeFile : kVocabularyFile);
 }
 
+void save_published(const Model& model, const Path& folder, published::Form form,
+                    const std::function<void(const Path&)>& add_files,
+                    const published::Change& change) {
+  remove_abandoned_writes_beside(folder);  // each may be as large as the model
+  write_atomically(folder, [&](const Path& temporary) {
+    published::write_copy(model, temporary, form, change);
+    if (add_files) add_files(temporary);
+    published::write_record(model, temporary);
+  });
+}
+
 }  // namespace
 
 Path model_in(const Path& folder) {
@@ -41,15 +54,26 @@ Path model_in(const Path& folder) {
 
 Path weights_path(const Path& folder) { return model_in(folder) / kWeightsFile; }
 
+std::vector<Path> files_of_a_run(const Path& folder) {
+  return {folder / kTrainingFile, folder / kCheckpointFile, folder / "loss.svg",
+          folder / "accuracy.svg", folder / "learning_rate.svg"};
+}
+
 std::vector<Path> model_files(const Path& folder) {
-  std::vector<Path> files;
-  for (const char* name : {kConfigFile, kWeightsFile, kBpeFile, kVocabularyFile, kTrainingFile,
-                           kCheckpointFile, "loss.svg", "accuracy.svg", "learning_rate.svg"})
+  std::vector<Path> files = published::recorded_files(folder);
+  if (!files.empty()) return files;
+  files = files_of_a_run(folder);
+  for (const char* name : {kConfigFile, kWeightsFile, kBpeFile, kVocabularyFile})
     files.push_back(folder / name);
   return files;
 }
 
 std::shared_ptr<const data::Tokenizer> load_tokenizer(const Path& folder) {
+  if (published::is_published(model_in(folder))) {
+    auto tokenizer = published::load_tokenizer(model_in(folder));
+    check(tokenizer != nullptr, "{} has no tokenizer", folder.string());
+    return tokenizer;
+  }
   const ModelConfig config = config_in(folder);
   check(config.reads_text(), "{} is a model of images, and has no tokenizer", folder.string());
   const Path file = tokenizer_path(folder, config);
@@ -59,8 +83,9 @@ std::shared_ptr<const data::Tokenizer> load_tokenizer(const Path& folder) {
 }
 
 Model load_model(const Path& folder, const Path& weights) {
+  if (published::is_published(model_in(folder))) return published::load(model_in(folder), weights);
   ModelConfig config = config_in(folder);
-  const NamedTensors state = load_safetensors(weights.empty() ? weights_path(folder) : weights);
+  const NamedTensors state = load_tensors(weights.empty() ? weights_path(folder) : weights);
   const auto tokenizer = config.reads_text() ? load_tokenizer(folder) : nullptr;
 
   try {
@@ -112,7 +137,7 @@ void check_can_save(const Path& folder, IfExists if_exists) {
           folder.string(), entry.filename().string());
   }
   try {
-    config_in(folder);
+    if (published::recorded_files(folder).empty()) config_in(folder);
   } catch (const Error& error) {
     fail("will not replace {}, which is not a wick model: {}", folder.string(), error.what());
   }
@@ -121,6 +146,14 @@ void check_can_save(const Path& folder, IfExists if_exists) {
 void save_model(const Model& model, const Path& folder, IfExists if_exists,
                 const std::function<void(const Path&)>& add_files) {
   check_can_save(folder, if_exists);
+  if (model.origin) {
+    const auto form =
+        model.config.sparse.empty() ? published::Form::as_it_is : published::Form::sparse;
+    return save_published(model, folder, form, add_files, [&](const LayerDone& done) {
+      for (const auto& [name, layer] : published::layers_with_tensors(*model.network))
+        done(name, *layer);
+    });
+  }
   ModelConfig config = model.config;
   const NamedTensors tensors = store_layers(*model.network, config);
   write_atomically(folder, [&](const Path& temporary) {
@@ -129,6 +162,20 @@ void save_model(const Model& model, const Path& folder, IfExists if_exists,
     save_safetensors(weights_path(temporary), tensors);
     if (model.tokenizer) model.tokenizer->save(tokenizer_path(temporary, config));
     if (add_files) add_files(temporary);
+  });
+}
+
+void save_changed(const Model& model, const Path& folder, IfExists if_exists, published::Form form,
+                  const published::Change& change) {
+  check(model.origin != nullptr, "save_changed is for published models: use save_model");
+  check_can_save(folder, if_exists);
+  const InterruptScope interrupts;  // so that Ctrl-C removes what was written
+  save_published(model, folder, form, {}, [&](const LayerDone& write) {
+    change([&](const std::string& name, nn::Child& layer) {
+      check(!InterruptScope::was_interrupted(), "interrupted: nothing was saved");
+      write(name, layer);
+      nn::release(layer);
+    });
   });
 }
 

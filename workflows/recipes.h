@@ -32,6 +32,27 @@ inline const Recipe kLanguageModelRecipe{
      .keep_best = true},
     {.lowercase = false}};
 
+/// The same with ChatGLM3's layer, much smaller.
+inline const Recipe kGlmRecipe{nn::DecoderOptions{.vocab_size = 2000,
+                                                  .width = 128,
+                                                  .layers = 3,
+                                                  .heads = 4,
+                                                  .kv_heads = 2,
+                                                  .head_size = 32,
+                                                  .ffn_width = 256,
+                                                  .max_length = 128,
+                                                  .tied = true},
+                               kLanguageModelRecipe.fit, kLanguageModelRecipe.tokenizer};
+
+/// An MLP that is pruned as it trains does half a point better with this. Weights that nothing
+/// needs shrink, and so make themselves known.
+constexpr double kWeightDecayWhilePruning = 0.1;
+
+/// For a published model, whose weights must only be nudged.
+inline const FitOptions kFineTuning{
+    .epochs = 1, .batch = 2, .lr = 2e-4, .weight_decay = 0, .label_smoothing = 0, .clip_norm = 1};
+constexpr int64_t kFineTuningWindow = 256;
+
 /// For a `ModelConfig::kind`.
 inline const Recipe& recipe_for(const std::string& kind) {
   return kind == "mlp"   ? kMlpRecipe

@@ -30,6 +30,7 @@ Json settings_of(const Task& task, const FitOptions& options) {
   for (const char* derived : {"wick_format", "trained_on", "quantized"}) config.erase(derived);
   settings.update(config);
   settings["sparse"] = task.model.config.sparse;
+  if (task.model.origin) settings["window"] = task.model.config.window;
   settings["data"] = task.train.fingerprint(kAllBytes);
   settings["validation_data"] = task.validation.fingerprint(kAllBytes);
   return settings;

@@ -9,21 +9,10 @@
 namespace wick {
 namespace {
 
-/// While one lives, a copy stands in a Linear's place.
-class StandIn {
- public:
-  explicit StandIn(nn::Child& place) : place_(place), original_(std::move(place.module)) {
-    const auto& linear = dynamic_cast<const nn::Linear&>(*original_);
-    place.module = std::make_unique<nn::Linear>(clone(linear.weight().detach()), linear.bias());
-  }
-  ~StandIn() { place_.module = std::move(original_); }
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
-
- private:
-  nn::Child& place_;
-  std::unique_ptr<nn::Module> original_;
-};
+std::unique_ptr<nn::Linear> copy_of(const nn::Child& layer) {
+  const nn::Linear& linear = *layer.as<nn::Linear>();
+  return std::make_unique<nn::Linear>(clone(linear.weight().detach()), linear.bias());
+}
 
 // A language model has a row of logits for every token, so a few of its texts are plenty.
 Inputs some_inputs(const data::Dataset& validation) {
@@ -47,7 +36,7 @@ std::vector<QuantizationDamage> quantization_sensitivity(nn::Module& model,
     for (const auto& [other, place] : layers) {
       if (other != name) alone.skip.push_back(other);
     }
-    const StandIn stand_in(*child);
+    const nn::StandIn stand_in(*child, copy_of(*child));
     quantize(model, train, alone);
     const Tensor ratio = sum(square(exact)) / sum(square(logits_of(model, probe) - exact));
     damages.push_back({name, evaluate(model, validation), 10 * std::log10(ratio.item<double>())});
@@ -62,7 +51,7 @@ std::vector<PruningDamage> pruning_sensitivity(nn::Module& model, const data::Da
   for (const auto& [name, child] : nn::prune::select(model, {})) {
     damages.push_back({name, {}});
     for (const double amount : amounts) {
-      const StandIn stand_in(*child);
+      const nn::StandIn stand_in(*child, copy_of(*child));
       nn::prune::l1(model, amount, {name});
       damages.back().evaluations.push_back(evaluate(model, validation));
     }

@@ -11,6 +11,7 @@
 #include "nn/prune/sparse_linear.h"
 #include "nn/state.h"
 #include "workflows/images.h"
+#include "workflows/published/load.h"
 #include "workflows/stored_layers.h"
 
 namespace wick {
@@ -63,25 +64,38 @@ std::shared_ptr<const data::Tokenizer> train_tokenizer(const Corpus& corpus, int
 }
 
 Dataset encode(const Model& model, const Corpus& corpus) {
-  return {model.tokenizer->encode_all(corpus.rows.texts),
+  return {model.tokens().encode_all(corpus.rows.texts),
           model.config.writes_text() ? Tensor() : corpus.rows.label_ids(model.config.labels)};
 }
 
 // A window's last token is only a label, so the next window starts with it.
 Dataset windows_for(const Model& model, const Dataset& texts) {
+  const int64_t length = model.config.window > 0 ? model.config.window : model.config.max_length();
+  const data::Ids start = model.tokens().start_ids();
+  check(length > std::ssize(start) && length <= model.config.max_length(),
+        "a window must have {} to {} tokens, not {}", start.size() + 1, model.config.max_length(),
+        length);
   const Sequences windows =
-      data::sliding_windows(texts.texts(), model.config.text_options().max_length + 1, 1).ids;
+      data::sliding_windows(texts.texts(), length + 1 - std::ssize(start), 1).ids;
   std::vector<int64_t> useful;
   for (int64_t window = 0; window < windows.count(); ++window) {
     if (windows.length(window) >= 2) useful.push_back(window);
   }
-  return Dataset{windows}.select(useful);
+  return {data::each_after(start, Dataset{windows}.select(useful).texts())};
 }
 
 std::string fingerprint(const Model& model, Dataset dataset) {
   if (model.config.reads_text())
-    dataset.inputs = data::truncate(dataset.texts(), model.config.text_options().max_length, 0);
+    dataset.inputs = data::truncate(dataset.texts(), model.config.max_length(), 0);
   return dataset.fingerprint();
+}
+
+// A published model may get any size of window, so its fingerprints are those of the text itself.
+std::string fingerprint_of_text(const DataSource& source, Part part) {
+  std::vector<uint8_t> bytes;
+  for (const std::string& text : read_corpus(source, part, false).rows.texts)
+    bytes.insert(bytes.end(), text.begin(), text.end());
+  return Dataset{tensor(bytes)}.fingerprint();
 }
 
 /// All of a source's training data, and which of it is held out.
@@ -117,7 +131,7 @@ TrainingData divided(const Model& model, const Examples& examples) {
 Task make_task(Model model, const Examples& examples) {
   const Dataset as_loaded =
       model.config.writes_text() ? windows_for(model, examples.all) : examples.all;
-  if (!was_trained_on(model, as_loaded))
+  if (!model.origin && !was_trained_on(model, as_loaded))
     model.config.trained_on.push_back(fingerprint(model, as_loaded));
   const TrainingData data = divided(model, examples);
   return {std::move(model), data.train, data.validation};
@@ -135,27 +149,29 @@ Task start_with_images(const Architecture& architecture, const DataSource& sourc
   return make_task(new_model(config), examples_of(images.dataset, source));
 }
 
-Task start_with_texts(nn::LiteTransformerOptions options, const DataSource& source,
+Task start_with_texts(ModelConfig config, const DataSource& source,
                       TokenizerOptions tokenizer_options) {
-  const bool classifies = options.classes > 0;
+  const bool classifies = !config.writes_text();
   const Corpus corpus = read_corpus(source, Part::train, classifies);
-  ModelConfig config;
   if (classifies) config.labels = classes_of(corpus);
-  const auto tokenizer = train_tokenizer(corpus, options.vocab_size, tokenizer_options);
-  options.vocab_size = tokenizer->size();
-  options.classes = std::ssize(config.labels);
-  config.architecture = options;
-
+  const auto tokenizer = train_tokenizer(corpus, config.vocab_size(), tokenizer_options);
+  if (auto* lite = std::get_if<nn::LiteTransformerOptions>(&config.architecture)) {
+    lite->vocab_size = tokenizer->size();
+    lite->classes = std::ssize(config.labels);
+  } else {
+    std::get<nn::DecoderOptions>(config.architecture).vocab_size = tokenizer->size();
+  }
   return make_task(new_model(config, tokenizer), corpus);
 }
 
 void check_is_float(const Model& model) {
-  check(model.config.quantized.empty(),
+  check(!is_quantized(model),
         "a quantized model cannot be trained: fine-tune the float one, and quantize it again");
 }
 
 void prepare_for_tuning(const Model& model) {
   check_is_float(model);
+  if (model.origin) return published::make_trainable(model);
   nn::prune::to_dense(*model.network);
   nn::prune::mask_zeros(*model.network, model.config.pruned);
 }
@@ -165,7 +181,9 @@ void prepare_for_tuning(const Model& model) {
 Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
   if (model.config.reads_text()) {
     const bool classifies = !model.config.writes_text();
-    const Dataset texts = encode(model, read_corpus(source, part, classifies));
+    DataSource whole = source;
+    if (model.origin) whole.held_out = 0;  // with no cut, the perplexity is that of other programs
+    const Dataset texts = encode(model, read_corpus(whole, part, classifies));
     return classifies ? texts : windows_for(model, texts);
   }
   return images_for(model.config, source.path, part);
@@ -173,7 +191,7 @@ Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
 
 Dataset fitted_to(const Model& model, Dataset dataset) {
   if (model.config.reads_text())
-    dataset.inputs = data::head_and_tail(dataset.texts(), model.config.text_options().max_length);
+    dataset.inputs = data::head_and_tail(dataset.texts(), model.config.max_length());
   return dataset;
 }
 
@@ -181,10 +199,18 @@ bool was_trained_on(const Model& model, const Dataset& dataset) {
   return std::ranges::count(model.config.trained_on, fingerprint(model, dataset)) > 0;
 }
 
+bool was_trained_on(const Model& model, const DataSource& source, Part part) {
+  return !model.config.trained_on.empty() &&
+         std::ranges::count(model.config.trained_on,
+                            model.origin
+                                ? fingerprint_of_text(source, part)
+                                : fingerprint(model, load_dataset(model, source, part))) > 0;
+}
+
 Task start_task(const Architecture& architecture, const DataSource& source,
                 TokenizerOptions tokenizer) {
-  if (const auto* lite = std::get_if<nn::LiteTransformerOptions>(&architecture))
-    return start_with_texts(*lite, source, tokenizer);
+  if (const ModelConfig config{architecture}; config.reads_text())
+    return start_with_texts(config, source, tokenizer);
   return start_with_images(architecture, source);
 }
 
@@ -195,10 +221,14 @@ TrainingData training_data(const Model& model, const DataSource& source) {
 Task continue_task(Model model, const DataSource& source) {
   prepare_for_tuning(model);
   const Examples examples = read_examples(model, source);
+  if (model.origin && !was_trained_on(model, source, Part::train))
+    model.config.trained_on.push_back(fingerprint_of_text(source, Part::train));
   return make_task(std::move(model), examples);
 }
 
 Task classifier_from(const Model& language_model, const DataSource& source) {
+  check(!language_model.origin && !language_model.config.is_decoder(),
+        "a classifier can only start from a language model of Lite blocks that wick has trained");
   const Corpus corpus = read_corpus(source, Part::train, true);
   ModelConfig config = language_model.config;
   config.labels = classes_of(corpus);

@@ -24,6 +24,8 @@ data::Dataset fitted_to(const Model& model, data::Dataset dataset);
 /// Whether `model` was trained on what `load_dataset` has returned.
 bool was_trained_on(const Model& model, const data::Dataset& dataset);
 
+bool was_trained_on(const Model& model, const DataSource& source, data::Part part);
+
 /// A model, and the training data of a source in two parts. The second has the same share of each
 /// class, or of a plain text, its end.
 struct Task {

@@ -10,24 +10,15 @@
 namespace wick::nn {
 namespace {
 
-Sequential make_ffn(int64_t width, int64_t hidden) {
+Sequential make_ffn(int64_t width, int64_t hidden, Gelu gelu) {
   Sequential net;
   net.add(Linear(width, hidden));
-  net.add(GELU());
+  gelu == Gelu::exact ? net.add(GELU()) : net.add(TanhGELU());
   net.add(Linear(hidden, width));
   return net;
 }
 
 }  // namespace
-
-Sequences pack(const Tensor& x) {
-  return {flatten(x, 0, 1), std::vector<int64_t>(x.size(0), x.size(1))};
-}
-
-Tensor SequenceLayer::forward(const Tensor& x) {
-  check(x.rank() == 3, "this layer takes Sequences or [batch, length, width], not {}", x.shape());
-  return reshape(forward_packed(pack(x)), x.shape());
-}
 
 LiteAttention::LiteAttention(int64_t width, int64_t heads, bool causal)
     : options_{.heads = heads, .causal = causal},
@@ -42,8 +33,8 @@ Tensor LiteAttention::attend(const Sequences& x, KeyValueCache* cache) {
   return output_(cache == nullptr ? attention(qkv, options_) : attention(qkv, options_, *cache));
 }
 
-LiteFFN::LiteFFN(int64_t width, int64_t factor)
-    : net_(add_module("net", make_ffn(width, factor * width))) {}
+LiteFFN::LiteFFN(int64_t width, int64_t factor, Gelu gelu)
+    : net_(add_module("net", make_ffn(width, factor * width, gelu))) {}
 
 Tensor PositionEmbedding::add_from(int64_t first, const Sequences& x) {
   const Tensor vectors = table(x.values().device());
@@ -83,7 +74,7 @@ LiteEncoderBlock::LiteEncoderBlock(int64_t width, int64_t heads, int64_t ffn_fac
     : norm1_(add_module("norm1", LayerNorm(width))),
       attention_(add_module("attention", LiteAttention(width, heads, options.causal))),
       norm2_(add_module("norm2", LayerNorm(width))),
-      ffn_(add_module("ffn", LiteFFN(width, ffn_factor))),
+      ffn_(add_module("ffn", LiteFFN(width, ffn_factor, options.gelu))),
       dropout_(add_module("dropout", Dropout(options.dropout))) {}
 
 Tensor LiteEncoderBlock::run(const Sequences& x, KeyValueCache* cache) {

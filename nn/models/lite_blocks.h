@@ -1,21 +1,9 @@
 #pragma once
 
-#include "autograd/ops/attention.h"
-#include "nn/module.h"
+#include "nn/models/transformer.h"
 
 // The parts of the Tiny Transformer.
 namespace wick::nn {
-
-/// A layer that has to know where sequences end. It takes packed [tokens, width], or
-/// [batch, length, width] as the case of equal lengths, and returns the same shape.
-class SequenceLayer : public Module {
- public:
-  Tensor forward(const Tensor& x) override;
-  Tensor forward_packed(const Sequences& x) override = 0;
-};
-
-/// [batch, length, ...] as sequences of equal length.
-Sequences pack(const Tensor& x);
 
 /// Self-attention across the tokens of each sequence, with one projection for q, k and v.
 class LiteAttention : public SequenceLayer {
@@ -35,10 +23,13 @@ class LiteAttention : public SequenceLayer {
   Child& output_;
 };
 
+/// GPT-2 has the approximation with tanh.
+enum class Gelu { exact, tanh };
+
 /// Linear, GELU, Linear on each token, through `factor` times the width.
 class LiteFFN : public Module {
  public:
-  explicit LiteFFN(int64_t width, int64_t factor = 2);
+  explicit LiteFFN(int64_t width, int64_t factor = 2, Gelu gelu = Gelu::exact);
   Tensor forward(const Tensor& x) override { return net_(x); }
 
  private:
@@ -82,15 +73,14 @@ class SinusoidalPositionEmbedding : public PositionEmbedding {
 struct BlockOptions {
   bool causal = false;
   double dropout = 0;  ///< on what each half of the block adds
+  Gelu gelu = Gelu::exact;
 };
 
 /// x += attention(norm1(x)), then x += ffn(norm2(x)).
-class LiteEncoderBlock : public SequenceLayer {
+class LiteEncoderBlock : public Block {
  public:
   LiteEncoderBlock(int64_t width, int64_t heads, int64_t ffn_factor = 2, BlockOptions options = {});
-  Tensor forward_packed(const Sequences& x) override { return run(x, nullptr); }
-
-  Tensor run(const Sequences& x, KeyValueCache* cache);
+  Tensor run(const Sequences& x, KeyValueCache* cache) override;
   Tensor attention_weights(const Tensor& x) { return attention().weights(norm1_(x)); }
 
  private:

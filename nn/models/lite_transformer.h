@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nn/layers.h"
 #include "nn/models/lite_blocks.h"
 
 // The Tiny Transformer: one body, which classifies texts or continues them.
@@ -17,12 +18,14 @@ struct LiteTransformerOptions {
   int64_t ffn_factor = 2;
   Positions positions = Positions::learned;
   double dropout = 0;  ///< on the embeddings, and inside each block
+  Gelu gelu = Gelu::exact;
 };
 
 /// Embedding, positions, blocks and a last norm: from token ids to a vector for each token.
-class LiteBody : public Module {
+class LiteBody : public virtual Transformer {
  public:
-  int64_t max_length() const { return max_length_; }
+  int64_t max_length() const override { return max_length_; }
+  Tensor embed(const Sequences& ids, int64_t first_position) override;
 
   /// [layers, heads, queries, keys]: where the tokens of one text's `ids` [length] look.
   Tensor attention_maps(const Tensor& ids);
@@ -30,24 +33,13 @@ class LiteBody : public Module {
  protected:
   LiteBody(const LiteTransformerOptions& options, bool causal);
 
-  /// [tokens, width]. With a cache for each block, `ids` continues the text in them.
-  Tensor features(const Sequences& ids, std::vector<KeyValueCache>* caches = nullptr);
-
-  /// [vocab_size, width]
-  const Tensor& token_vectors() const;
-
-  /// ids [batch, length] as sequences.
-  static Sequences pack_ids(const Tensor& ids);
+  const Embedding& token_vectors() const { return *embedding_.as<Embedding>(); }
 
  private:
-  Tensor embed(const Sequences& ids, int64_t first_position);
-
   int64_t max_length_;
   Child& embedding_;
   Child& position_;
   Child& dropout_;
-  std::vector<LiteEncoderBlock*> blocks_;
-  Child& norm_;
 };
 
 /// i64 token ids, packed or [batch, length], to logits [batch, classes].
@@ -61,17 +53,12 @@ class LiteTransformer : public LiteBody {
   Child& head_;
 };
 
-/// i64 token ids [tokens] or [batch, length], to the logits [..., vocab_size] of the token after
-/// each. It has no head of its own: a token's logit is the dot product with that token's embedding.
-class LiteLanguageModel : public LiteBody {
+/// The blocks are causal, as GPT-2's are. It has no head of its own: a token's logit is the dot
+/// product with that token's embedding.
+class LiteLanguageModel : public LiteBody, public LanguageModel {
  public:
   explicit LiteLanguageModel(LiteTransformerOptions options = {});
-  Tensor forward(const Tensor& ids) override;
-  Tensor forward_packed(const Sequences& ids) override;
-
-  /// The logits [vocab_size] of what follows `ids` [length]. Those continue the text in `caches`,
-  /// which starts empty, and join it.
-  Tensor next_logits(const Tensor& ids, std::vector<KeyValueCache>& caches);
+  Tensor logits(const Tensor& features) override;
 };
 
 }  // namespace wick::nn

@@ -12,12 +12,15 @@ MaskedLinear::MaskedLinear(const Linear& dense)
 
 Tensor MaskedLinear::weight() const { return original() * mask_; }
 
-std::vector<std::pair<std::string, Child*>> select(Module& model, const Layers& layers) {
+namespace {
+
+template <class Layer>
+std::vector<std::pair<std::string, Child*>> select_all(Module& model, const Layers& layers) {
   std::vector<std::pair<std::string, Child*>> selected;
   std::string known;
   Layers unknown = layers;
   for (const auto& [name, child] : model.named_modules()) {
-    if (child->as<Linear>() == nullptr) continue;
+    if (child->template as<Layer>() == nullptr) continue;
     known += (known.empty() ? "" : ", ") + name;
     // With the dots, "blocks.1" stands for "blocks.1.ffn" but not for "blocks.10".
     const auto stands_for_it = [path = name + '.'](const std::string& wanted) {
@@ -29,8 +32,20 @@ std::vector<std::pair<std::string, Child*>> select(Module& model, const Layers& 
   }
   check(!known.empty(), "prune: the model has no float Linear layers inside it");
   if (!unknown.empty())
-    fail("prune: there is no float Linear layer named '{}' or in it: only {}", unknown[0], known);
+    fail("prune: there is no float Linear layer named '{}' or in it: only {:.400}", unknown[0],
+         known);
   return selected;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, Child*>> select(Module& model, const Layers& layers) {
+  return select_all<Linear>(model, layers);
+}
+
+std::vector<std::pair<std::string, Child*>> select_in_any_form(Module& model,
+                                                               const Layers& layers) {
+  return select_all<LinearLayer>(model, layers);
 }
 
 MaskedLinear& attach_mask(Child& child) {

@@ -28,6 +28,9 @@ using Layers = std::vector<std::string>;
 /// name stands for none.
 std::vector<std::pair<std::string, Child*>> select(Module& model, const Layers& layers);
 
+/// The same for linear layers in any form.
+std::vector<std::pair<std::string, Child*>> select_in_any_form(Module& model, const Layers& layers);
+
 /// Turns the Linear in `child` into a MaskedLinear with a mask of ones, unless it is one already.
 MaskedLinear& attach_mask(Child& child);
 

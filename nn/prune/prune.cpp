@@ -5,25 +5,11 @@
 #include <span>
 
 #include "nn/prune/draft.h"
+#include "nn/prune/threshold.h"
 #include "tensor/random.h"
 
 namespace wick::nn::prune {
 namespace {
-
-/// The `count` smallest of some magnitudes are those below `value`, and `ties` of those equal to
-/// it.
-struct Threshold {
-  float value;
-  int64_t ties;
-};
-
-// Selection finds the count-th smallest in linear time. Sorting would also order all the others.
-Threshold find_threshold(std::vector<float> magnitudes, int64_t count) {
-  if (count == 0) return {0, 0};
-  const auto last = magnitudes.begin() + (count - 1);
-  std::nth_element(magnitudes.begin(), last, magnitudes.end());
-  return {*last, std::count(magnitudes.begin(), last + 1, *last)};
-}
 
 /// Calls `visit(magnitude, mask element)` for every weight that is not masked yet.
 template <class Visit>
@@ -39,7 +25,7 @@ void mask_smallest(std::span<Draft> drafts, Amount amount) {
   std::vector<float> magnitudes;
   for_survivors(drafts, [&](float magnitude, float& /*mask*/) { magnitudes.push_back(magnitude); });
   const int64_t count = amount.of(std::ssize(magnitudes));
-  Threshold threshold = find_threshold(std::move(magnitudes), count);
+  Threshold threshold = find_threshold({tensor(magnitudes)}, count);
   for_survivors(drafts, [&](float magnitude, float& mask) {
     if (magnitude < threshold.value || (magnitude == threshold.value && threshold.ties-- > 0))
       mask = 0;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autograd/ops.h"
 #include "nn/prune/draft.h"
 #include "nn/prune/prune.h"
+#include "nn/prune/threshold.h"
 
 namespace wick::nn::prune {
 namespace {
@@ -39,20 +41,6 @@ void mask_smallest_slices(Draft& draft, Amount amount, StructuredOptions options
   }
 }
 
-/// Among `count` weights that lie `stride` apart, masks the smallest survivor until two are left.
-void keep_two(Draft& draft, int64_t first, int64_t count, int64_t stride) {
-  while (true) {
-    int survivors = 0;
-    int64_t smallest = first;
-    for (int64_t i = first; i < first + count * stride; i += stride) {
-      if (draft.mask[i] == 0) continue;
-      if (++survivors == 1 || draft.magnitudes[i] < draft.magnitudes[smallest]) smallest = i;
-    }
-    if (survivors <= 2) return;
-    draft.mask[smallest] = 0;
-  }
-}
-
 }  // namespace
 
 void ln_structured(Module& model, Amount amount, StructuredOptions options, const Layers& layers) {
@@ -65,15 +53,11 @@ void ln_structured(Module& model, Amount amount, StructuredOptions options, cons
 void two_of_four(Module& model, const Layers& layers) {
   std::vector<Draft> drafts = draft_masks(model, layers);
   for (Draft& draft : drafts) {
-    // A matrix counts as a convolution's weight with one position in its window.
-    const auto [outputs, inputs, positions] = around_axis(draft.shape, 1);
-    for (int64_t output = 0; output < outputs; ++output) {
-      for (int64_t input = 0; input < inputs; input += 4) {
-        const int64_t first = (output * inputs + input) * positions;
-        for (int64_t position = 0; position < positions; ++position)
-          keep_two(draft, first + position, std::min<int64_t>(4, inputs - input), positions);
-      }
-    }
+    // Each position of a convolution's window has groups of its own. What is masked goes first.
+    const Tensor mask = as_matrix(tensor(draft.mask, draft.shape));
+    const Tensor scores = where(mask, as_matrix(tensor(draft.magnitudes, draft.shape)), -1);
+    const Tensor kept = highest_in_groups(reshape(scores, {-1, draft.shape[1]}), 4, 2);
+    draft.mask = from_matrix(mask * reshape(kept, mask.shape()), draft.shape).to_vector();
   }
   attach_masks(drafts);
 }
