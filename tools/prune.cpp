@@ -117,6 +117,8 @@ class Prune : public Verb {
     check(!shrink_, "--shrink is not for pruning block by block");
     BlockPruning options{method_.empty() ? PruneMethod::block : kMethods.at(method_),
                          amount_.value_or(0.5), layers_of(model, layers_), norm_.value_or(2)};
+    check(!options.needs_text() || !data_path.empty(),
+          "Wanda needs --data: a text to calibrate on");
     if (options.needs_text())
       options.calibration = some_of(model, training_data(model, source()).train, 8192).texts();
     if (!model.origin) {

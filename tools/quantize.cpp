@@ -2,6 +2,7 @@
 #include "nn/prune/sparse_linear.h"
 #include "report/table.h"
 #include "tools/verb.h"
+#include "workflows/published/config.h"
 #include "workflows/quantize_layers.h"
 #include "workflows/recipes.h"
 #include "workflows/sensitivity.h"
@@ -70,8 +71,9 @@ class Quantize : public Verb {
                   "calibrated int8");
     allow_only_if(mode() != Mode::weights_only, {"--dynamic", "--per-tensor"},
                   "int8 weights and inputs");
-    allow_only_if(mode() == Mode::weights_only && bits_ != 16, {"--group", "--affine"},
-                  "--bits 4 or --weights-only");
+    const bool is_published = published::is_published(model_in(model_path));
+    allow_only_if((mode() == Mode::weights_only || is_published) && bits_ != 16,
+                  {"--group", "--affine"}, "--bits 4 or --weights-only");
     allow_only_if(!sensitivity, {"--epochs", "--skip", "--fp16", "--ranges"}, "making a model");
   }
 

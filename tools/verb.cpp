@@ -123,7 +123,10 @@ Model Verb::load(const Path& folder, const Path& other_weights, Device device) c
 std::vector<std::string> Verb::layers_of(const Model& model, std::vector<std::string> names) {
   for (std::string& name : names) {
     if (name.find_first_not_of("0123456789") != std::string::npos) {
-      if (model.origin) name = model.origin->weights.own_name(name);
+      if (!model.origin) continue;
+      name = model.origin->weights.own_name(name);
+      check(name != "head" || !model.origin->config.tied,
+            "this model has no head of its own: its embedding serves as that, and stays as it is");
     } else if (model.config.writes_text()) {
       const size_t blocks = model.language_model().blocks().size();
       check(!name.empty() && name.size() < 9 && std::stoul(name) < blocks,

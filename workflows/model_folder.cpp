@@ -128,6 +128,9 @@ void check_can_save(const Path& folder, IfExists if_exists) {
   if (entries.empty()) return;
   check(if_exists == IfExists::replace,
         "{} exists already: choose another name, or replace it with --force", folder.string());
+  check(!published::is_published(folder) || !published::recorded_files(folder).empty(),
+        "will not replace {}: it is a published model, and not a copy that wick has made",
+        folder.string());
   if (std::erase(entries, folder / kCheckpointFolder) > 0)
     check_can_save(folder / kCheckpointFolder, if_exists);
   for (const Path& entry : entries) {
@@ -137,7 +140,7 @@ void check_can_save(const Path& folder, IfExists if_exists) {
           folder.string(), entry.filename().string());
   }
   try {
-    if (published::recorded_files(folder).empty()) config_in(folder);
+    if (published::recorded_files(model_in(folder)).empty()) config_in(folder);
   } catch (const Error& error) {
     fail("will not replace {}, which is not a wick model: {}", folder.string(), error.what());
   }

@@ -55,7 +55,7 @@ void two_of_four(Module& model, const Layers& layers) {
   for (Draft& draft : drafts) {
     // Each position of a convolution's window has groups of its own. What is masked goes first.
     const Tensor mask = as_matrix(tensor(draft.mask, draft.shape));
-    const Tensor scores = where(mask, as_matrix(tensor(draft.magnitudes, draft.shape)), -1);
+    const Tensor scores = where(mask != 0, as_matrix(tensor(draft.magnitudes, draft.shape)), -1);
     const Tensor kept = highest_in_groups(reshape(scores, {-1, draft.shape[1]}), 4, 2);
     draft.mask = from_matrix(mask * reshape(kept, mask.shape()), draft.shape).to_vector();
   }

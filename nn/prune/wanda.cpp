@@ -69,7 +69,7 @@ Tensor keep_most_used(const Tensor& weight, const Tensor& input_norms, int64_t g
     const Tensor rows = to(slice(weight, 0, first, first + step), DType::f32);
     const Tensor scores = input_norms.defined() ? abs(rows) * input_norms : abs(rows);
     assign(slice(pruned, 0, first, first + step),
-           where(highest_in_groups(scores, group, kept), rows, 0));
+           where(highest_in_groups(scores, group, kept) != 0, rows, 0));
   }
   return pruned;
 }

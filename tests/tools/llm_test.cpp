@@ -1,4 +1,6 @@
 // The verbs on published language models, run as a user does.
+#include <set>
+
 #include "nn/state.h"
 #include "tensor/checkpoint.h"
 #include "tensor/safetensors.h"
@@ -82,7 +84,9 @@ TEST_CASE("a pruned copy keeps the files and dtypes, and has one threshold in ea
     CHECK(result["parameters"].get<int64_t>() - result["nonzero"].get<int64_t>() == zeros);
   }
   shell.fails("prune glm --layers 2 --amount 0.5 --out x", "0 to 1");
-  shell.fails("prune glm --amount 0.5 --out llama --force", "will not replace");
+  shell.fails("prune glm --amount 0.5 --out llama --force", "not a copy that wick has made");
+  shell.fails("prune llama --layers head --amount 0.5 --out x", "no head of its own");
+  shell.fails("prune llama --method wanda --amount 0.5 --out x", "Wanda needs --data");
   shell.fails("prune glm --amount 0.5 --out glm --force", "would overwrite the input");
   shell.file("cut/notes.txt", "mine");
   shell.fails("prune glm --amount 0.5 --out cut --force", "notes.txt");
@@ -109,6 +113,7 @@ TEST_CASE("sparse and quantized copies run as they are stored", "[tools]") {
     const auto codes = make("quantize dense --out int8");
     CHECK(codes["parameters"] == dense["parameters"]);
     CHECK_CLOSE(shell.logits("int8"), expected, 0.2);
+    CHECK(make("quantize dense --group 32 --out grouped")["bytes"] > codes["bytes"]);
     make("quantize sparse --out both");
     CHECK(shell.json("inspect both").dump().find("sparse i8") != std::string::npos);
     CHECK_CLOSE(shell.logits("both"), shell.logits("int8"));
@@ -210,7 +215,8 @@ TEST_CASE("a small GLM learns a text, and can be pruned, tuned and quantized", "
   shell.json("train lm --blocks glm --width 32 --layers 2 --max-length 16 --epochs 30 --out own" +
              data);
   const double perplexity = shell.json("eval own" + data)["perplexity"];
-  CHECK(perplexity < 10);
+  shell.json("train lm --blocks glm --width 32 --steps 1 --out untrained" + data);
+  CHECK(10 * perplexity < shell.json("eval untrained" + data)["perplexity"]);
   shell.json("prune own --amount 0.7 --out cut --store sparse");
   const double hurt = shell.json("eval cut --against own" + data)["perplexity"];
   CHECK(hurt > perplexity);

@@ -117,7 +117,9 @@ std::vector<int64_t> stop_ids_in(const Json& config) {
 Config parse(const Json& json) {
   const std::string type = plain_type(json);
   check(type == "chatglm" || type == "llama" || type == "gpt2",
-        "its model_type is '{:.60}', and wick runs chatglm, llama and gpt2", type);
+        "it is not one of wick's models, and its model_type '{:.60}' is none of chatglm, llama and "
+        "gpt2",
+        type);
   allow(json, "quantization_config", {nullptr});
   Config config = type == "chatglm" ? Config{Family::chatglm, chatglm(json)}
                   : type == "llama" ? Config{Family::llama, llama(json)}
