@@ -74,12 +74,14 @@ double run_on_this_thread(DType dtype) {
 
 double wick::bench::measure_memory_limit() {
   const Tensor x = ones({250'003'200});  // no power of two, or the streams would share cache sets
-  double best = 0;
-  for (const int64_t streams : {1, 2, 4, 8}) {
+  const auto speed = [&](int64_t streams, int passes) {
     const report::Stopwatch stopwatch;
-    kernels::cpu::read_on_all_threads(x, streams);
-    best = std::max(best, static_cast<double>(x.bytes()) / stopwatch.seconds());
-  }
+    for (int pass = 0; pass < passes; ++pass) kernels::cpu::read_on_all_threads(x, streams);
+    return static_cast<double>(passes * x.bytes()) / stopwatch.seconds();
+  };
+  // Other machines share the memory, so this must last as long as what it is compared with.
+  double best = 0;
+  for (const int64_t streams : {1, 4, 8}) best = std::max(best, speed(streams, 4));
   return best;
 }
 

@@ -20,7 +20,7 @@ namespace wick::bench {
 namespace {
 
 const std::vector<int64_t> kPrompt = {64790, 64792, 64795, 30910, 13, 14980, 64796};
-constexpr int kTokensPerTurn = 12;
+constexpr int kTokensPerTurn = 3;
 
 /// The temporary folder is often in memory, and too small.
 Handover large_folder() { return {data::download_folder() / fmt::format("bench-{}", getpid())}; }

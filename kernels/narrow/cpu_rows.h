@@ -54,36 +54,54 @@ class DenseRow {
   HWY_INLINE DenseRow(const NarrowWeights& w, int64_t output) : row_(w.row(output)) {}
 
   HWY_INLINE Real read(Chunk at) const { return load_elements<kElement>(address(at), at.count); }
+  HWY_INLINE Real add_products(Real sum, Real x, Chunk at) const {
+    return multiply_add(x, read(at), sum);
+  }
   HWY_INLINE void fetch_ahead(Chunk at) const { __builtin_prefetch(address(at) + kFetchAhead); }
 
  private:
   HWY_INLINE const uint8_t* address(Chunk at) const {
-    return row_ + static_cast<uint64_t>(at.start) * bits_of(kElement) / 8;
+    return row_ + (kElement == Element::i4 ? at.start >> 1 : at.start * (bits_of(kElement) / 8));
   }
 
   const uint8_t* row_;
 };
 
-/// It must be read from left to right. AVX-512 has one instruction that deals the next values out
-/// to the lanes whose bits are set, and gives the others a zero.
-template <Element kElement>
+/// sum + x * the first `values`, dealt out to the lanes whose bits are set. AVX-512 has one
+/// instruction for the dealing.
+HWY_INLINE Real add_dealt_out(Real sum, Real x, Real values, uint64_t bits) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Highway's form zeroes the other lanes, which on Zen 4 takes almost twice as long.
+  const auto mask = static_cast<__mmask16>(bits);
+  const auto dealt = _mm512_mask_expand_ps(values.lanes.raw, mask, values.lanes.raw);
+  return hn::Vec<FloatTag>{_mm512_mask3_fmadd_ps(x.lanes.raw, dealt, sum.lanes.raw, mask)};
+#else
+  const auto mask = hn::LoadMaskBits(kFloats, reinterpret_cast<const uint8_t*>(&bits));
+  return multiply_add(x, hn::Expand(values.lanes, mask), sum);
+#endif
+}
+
+/// It must be read from left to right. It loads whole vectors and uses only some of each, so
+/// unless it is `kCareful`, more values must follow the row.
+template <Element kElement, bool kCareful>
 class SparseRow {
  public:
   SparseRow() = default;
   HWY_INLINE SparseRow(const NarrowWeights& w, int64_t output)
-      : next_(w.row(output)), end_(w.row(w.outputs)), bitmap_(w.bitmap + output * (w.inputs / 8)) {}
+      : next_(w.row(output)), end_(w.row(w.outputs)), bitmap_(w.bitmap + output * (w.inputs / 8)) {
+    for (int64_t byte = 0; byte < w.inputs / 8; byte += 64)
+      __builtin_prefetch(bitmap_ + w.inputs / 8 + byte);  // the next row's
+  }
 
-  HWY_INLINE Real read(Chunk at) {
+  HWY_INLINE Real read(Chunk at) { return add_products(0, 1, at); }
+  HWY_INLINE Real add_products(Real sum, Real x, Chunk at) {
     const auto start = static_cast<uint64_t>(at.start);
     uint16_t two_bytes = bitmap_[start / 8];
     if (kLanes > 8 && at.count > 8) memcpy(&two_bytes, bitmap_ + start / 8, 2);
     const uint64_t bits = kLanes >= 8 ? two_bytes : two_bytes >> start % 8 & ((1 << kLanes) - 1);
-    const Real values = HWY_LIKELY(next_ + kLanes * kBytes <= end_)
-                            ? load_elements<kElement>(next_, kLanes)
-                            : load_elements<kElement>(next_, (end_ - next_) / kBytes);
+    const Real values = load_elements<kElement>(next_, kCareful ? (end_ - next_) / kBytes : kLanes);
     next_ += hwy::PopCount(bits) * kBytes;
-    return hn::Expand(values.lanes,
-                      hn::LoadMaskBits(kFloats, reinterpret_cast<const uint8_t*>(&bits)));
+    return add_dealt_out(sum, x, values, bits);
   }
   HWY_INLINE void fetch_ahead(Chunk /*at*/) const { __builtin_prefetch(next_ + kFetchAhead); }
 
