@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "kernels/narrow/narrow.h"
 #include "kernels/runtime/cpu/scratch.h"
 
@@ -7,16 +5,13 @@
 #define HWY_TARGET_INCLUDE "kernels/narrow/cpu.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/matmul/cpu_pack.h"
 #include "kernels/narrow/cpu_rows.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
 
 #include "kernels/elementwise/formulas.h"
-
-// Four dot products at a time keep the core busy.
-constexpr int kDots = 4;
-using FourOutputs = std::array<int64_t, kDots>;
 
 template <class Row>
 void widen_row(MutableFloats out, const NarrowWeights& w, int64_t output) {
@@ -34,105 +29,92 @@ void widen_row(MutableFloats out, const NarrowWeights& w, int64_t output) {
   }
 }
 
-// The sum of x (code - zero point) scale is scale (sum of x code - zero point * sum of x), so a
-// weight itself costs only its widening and one multiply-add. This is the second part.
-void subtract_zero_points(Real* totals, const float* in, const NarrowWeights& w,
-                          const FourOutputs& outputs) {
-  const int64_t groups = w.groups();
-  for (int64_t group = 0; group < groups; ++group) {
-    const int64_t first = group * w.group_size;
-    Real sum = 0;
-    for (const Chunk at : Chunks{lesser(w.group_size, w.inputs - first)})
-      sum += at.load(in + first);
-    for (int i = 0; i < kDots; ++i) {
-      const int64_t own = outputs[i] * groups + group;
-      totals[i] += sum * -(w.zero_points[own] * w.scales[own]);
+// With one scale for the row, a weight costs only its widening and one multiply-add. Four sums hide
+// the wait for each one's result.
+template <class Row>
+HWY_INLINE float dot_product(const float* in, Row row, int64_t inputs) {
+  constexpr int kSums = 4;
+  Real sums[kSums] = {0, 0, 0, 0};
+  int64_t start = 0;
+  for (; start + kSums * kLanes <= inputs; start += kSums * kLanes) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kSums; ++i) {
+      const Chunk at{start + i * kLanes};
+      if (i % 2 == 0) row.fetch_ahead(at);
+      sums[i] = row.add_products(sums[i], at.load(in), at);
     }
   }
+  for (; start < inputs; start += kLanes) {
+    const Chunk at{start, inputs - start};
+    sums[0] = row.add_products(sums[0], at.load(in), at);
+  }
+  return sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 template <class Row>
-std::array<float, kDots> dot_products(const float* in, const NarrowWeights& w,
-                                      const FourOutputs& outputs) {
-  static constexpr float kOne = 1;
-  Row rows[kDots];
-  const float* scales[kDots];
-  Real totals[kDots] = {0, 0, 0, 0};
-#pragma GCC unroll 4
-  for (int i = 0; i < kDots; ++i) {
-    rows[i] = Row(w, outputs[i]);
-    scales[i] = w.scales != nullptr ? w.scales + outputs[i] * w.groups() : &kOne;
-  }
-
-  for (int64_t start = 0, group = 0; start < w.inputs; ++group) {
-    Real sums[kDots] = {0, 0, 0, 0};
-    const auto add = [&](Chunk at, bool fetches) HWY_ATTR __attribute__((always_inline)) {
-      const Real x = at.load(in);
-#pragma GCC unroll 4
-      for (int i = 0; i < kDots; ++i) {
-        if (fetches) rows[i].fetch_ahead(at);
-        sums[i] = rows[i].add_products(sums[i], x, at);
-      }
+HWY_INLINE float dot_product_in_groups(const float* in, Row row, const NarrowWeights& w,
+                                       int64_t group) {
+  Real even = 0;
+  Real odd = 0;
+  for (int64_t start = 0; start < w.inputs; ++group) {
+    const Real scale = w.scales[group];
+    const Real shift = -w.zero_point(group) * w.scales[group];
+    const auto add = [&](Real & sum, Chunk at) HWY_ATTR __attribute__((always_inline)) {
+      sum = multiply_add(at.load(in), multiply_add(row.read(at), scale, shift), sum);
     };
     const int64_t end = lesser(start + w.group_size, w.inputs);
     for (; start + 2 * kLanes <= end; start += 2 * kLanes) {
-      add({start}, true);
-      add({start + kLanes}, false);
+      row.fetch_ahead({start});
+      add(even, {start});
+      add(odd, {start + kLanes});
     }
-    for (; HWY_UNLIKELY(start < end); start += kLanes) add({start, end - start}, false);
-#pragma GCC unroll 4
-    for (int i = 0; i < kDots; ++i) totals[i] = multiply_add(sums[i], scales[i][group], totals[i]);
+    for (; HWY_UNLIKELY(start < end); start += kLanes) add(even, {start, end - start});
   }
-
-  std::array results = {totals[0], totals[1], totals[2], totals[3]};
-  if (w.zero_points != nullptr) subtract_zero_points(results.data(), in, w, outputs);
-  return {sum_of_lanes(results[0]), sum_of_lanes(results[1]), sum_of_lanes(results[2]),
-          sum_of_lanes(results[3])};
+  return sum_of_lanes(even + odd);
 }
 
-/// For the last rows of sparse weights.
+// One row after another is one stream through memory, which is how memory is fastest.
 template <class Row>
-std::array<float, kDots> careful_dot_products(const float* in, const NarrowWeights& w,
-                                              const FourOutputs& outputs) {
-  std::vector<float> weights(w.inputs);
-  std::array<float, kDots> totals;
-  for (int i = 0; i < kDots; ++i) {
-    widen_row<Row>(weights.data(), w, outputs[i]);
-    Real sum = 0;
-    for (const Chunk at : Chunks{w.inputs}) sum += at.load(in) * at.load(weights.data());
-    totals[i] = sum_of_lanes(sum);
+void multiply_rows(const NarrowLinear& job, int64_t begin, int64_t end, Rows sums) {
+  const NarrowWeights w = job.weights;
+  const int64_t groups = w.groups();
+  for (int64_t output = begin; output < end; ++output) {
+    const Row weights(w, output);
+    for (int64_t row = 0; row < job.rows; ++row) {
+      const float* in = job.in + row * w.inputs;
+      sums[row][output] = groups == 1 && w.zero_points == nullptr
+                              ? dot_product(in, weights, w.inputs) * w.scale(output)
+                              : dot_product_in_groups(in, weights, w, output * groups);
+    }
   }
-  return totals;
 }
 
 /// The functions above, for one way to store weights.
 struct RowFunctions {
-  using Dots = std::array<float, kDots>(const float*, const NarrowWeights&, const FourOutputs&);
+  using Multiply = void(const NarrowLinear&, int64_t, int64_t, Rows);
 
   void (*widen)(MutableFloats, const NarrowWeights&, int64_t);
-  Dots* dots;
-  Dots* last_dots;
+  Multiply* multiply;
+  Multiply* multiply_last;
 };
 
-template <Element kElement>
-constexpr RowFunctions kDense = {widen_row<DenseRow<kElement>>, dot_products<DenseRow<kElement>>};
+template <class Row, class LastRow = Row>
+constexpr RowFunctions kFor = {widen_row<LastRow>, multiply_rows<Row>, multiply_rows<LastRow>};
 
 template <Element kElement>
-constexpr RowFunctions kSparse = {widen_row<SparseRow<kElement, true>>,
-                                  dot_products<SparseRow<kElement, false>>,
-                                  careful_dot_products<SparseRow<kElement, true>>};
+constexpr RowFunctions kSparse = kFor<SparseRow<kElement, false>, SparseRow<kElement, true>>;
 
 RowFunctions functions_for(const NarrowWeights& w) {
   using enum Element;
   const bool sparse = w.bitmap != nullptr;
   switch (w.element) {
-    case i4: return kDense<i4>;
-    case i8: return sparse ? kSparse<i8> : kDense<i8>;
-    case f16: return sparse ? kSparse<f16> : kDense<f16>;
-    case bf16: return sparse ? kSparse<bf16> : kDense<bf16>;
+    case i4: return kFor<DenseRow<i4>>;
+    case i8: return sparse ? kSparse<i8> : kFor<DenseRow<i8>>;
+    case f16: return sparse ? kSparse<f16> : kFor<DenseRow<f16>>;
+    case bf16: return sparse ? kSparse<bf16> : kFor<DenseRow<bf16>>;
     case f32: break;
   }
-  return sparse ? kSparse<f32> : kDense<f32>;
+  return sparse ? kSparse<f32> : kFor<DenseRow<f32>>;
 }
 
 void widen_weights(const WidenWeights& job) {
@@ -143,34 +125,25 @@ void widen_weights(const WidenWeights& job) {
   });
 }
 
-// The four rows lie a quarter of a thread's share apart, so memory is read in four long streams.
 void narrow_linear(const NarrowLinear& job) {
   const NarrowWeights& w = job.weights;
   const RowFunctions functions = functions_for(w);
-  parallel_for(
-      w.outputs, ceil_div(job.rows * w.inputs, 4), [&](int64_t begin, int64_t end) HWY_ATTR {
-        const int64_t count = end - begin;
-        const int64_t quarter = ceil_div(count, kDots);
-        float* sums = scratch(job.rows * count);
-        for (int64_t first = begin; first < begin + quarter; ++first) {
-          FourOutputs outputs;
-          for (int i = 0; i < kDots; ++i) outputs[i] = lesser(first + i * quarter, end - 1);
-          const bool is_at_the_end =
-              w.bitmap != nullptr && w.starts[outputs.back() + 1] + kLanes > w.starts[w.outputs];
-          const auto dots = is_at_the_end ? functions.last_dots : functions.dots;
-          for (int64_t row = 0; row < job.rows; ++row) {
-            const std::array four = dots(job.in + row * w.inputs, w, outputs);
-            for (int i = 0; i < kDots; ++i) sums[row * count + outputs[i] - begin] = four[i];
-          }
-        }
-        for (int64_t row = 0; row < job.rows; ++row) {
-          for (const Chunk at : Chunks{count}) {
-            const Real bias = job.bias != nullptr ? at.load(job.bias + begin) : 0;
-            at.store(job.out + (row * w.outputs + begin),
-                     formula::activate(job.activation, at.load(sums + row * count) + bias));
-          }
-        }
-      });
+  int64_t last = w.outputs;  // the first row that less than a vector of values follows
+  while (w.bitmap != nullptr && last > 0 && w.starts[last] + kLanes > w.starts[w.outputs]) --last;
+
+  const int64_t cost = ceil_div(job.rows * w.inputs, 4);
+  parallel_for(w.outputs, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
+    const Rows sums{scratch(job.rows * w.outputs), w.outputs};
+    functions.multiply(job, begin, lesser(end, last), sums);
+    functions.multiply_last(job, std::max(begin, last), end, sums);
+    for (int64_t row = 0; row < job.rows; ++row) {
+      for (const Chunk at : Chunks{end - begin}) {
+        const Real bias = job.bias != nullptr ? at.load(job.bias + begin) : 0;
+        at.store(job.out + (row * w.outputs + begin),
+                 formula::activate(job.activation, at.load(sums[row] + begin) + bias));
+      }
+    }
+  });
 }
 
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE

@@ -44,20 +44,22 @@ HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
   }
 }
 
-// The processor fetches ahead by itself, but stops at the end of every page.
-constexpr int64_t kFetchAhead = 1024;
+// The processor fetches ahead by itself, but stops at the end of every page. So we ask for the next
+// page, and only into the second-level cache, which can wait for more lines at once than the first.
+HWY_INLINE void fetch_page_after(const uint8_t* address) {
+  __builtin_prefetch(address + 4096, /*for writing*/ 0, /*locality*/ 2);
+}
 
 template <Element kElement>
 class DenseRow {
  public:
-  DenseRow() = default;
   HWY_INLINE DenseRow(const NarrowWeights& w, int64_t output) : row_(w.row(output)) {}
 
   HWY_INLINE Real read(Chunk at) const { return load_elements<kElement>(address(at), at.count); }
   HWY_INLINE Real add_products(Real sum, Real x, Chunk at) const {
     return multiply_add(x, read(at), sum);
   }
-  HWY_INLINE void fetch_ahead(Chunk at) const { __builtin_prefetch(address(at) + kFetchAhead); }
+  HWY_INLINE void fetch_ahead(Chunk at) const { fetch_page_after(address(at)); }
 
  private:
   HWY_INLINE const uint8_t* address(Chunk at) const {
@@ -86,7 +88,6 @@ HWY_INLINE Real add_dealt_out(Real sum, Real x, Real values, uint64_t bits) {
 template <Element kElement, bool kCareful>
 class SparseRow {
  public:
-  SparseRow() = default;
   HWY_INLINE SparseRow(const NarrowWeights& w, int64_t output)
       : next_(w.row(output)), end_(w.row(w.outputs)), bitmap_(w.bitmap + output * (w.inputs / 8)) {
     for (int64_t byte = 0; byte < w.inputs / 8; byte += 64)
@@ -103,7 +104,7 @@ class SparseRow {
     next_ += hwy::PopCount(bits) * kBytes;
     return add_dealt_out(sum, x, values, bits);
   }
-  HWY_INLINE void fetch_ahead(Chunk /*at*/) const { __builtin_prefetch(next_ + kFetchAhead); }
+  HWY_INLINE void fetch_ahead(Chunk /*at*/) const { fetch_page_after(next_); }
 
  private:
   static constexpr int64_t kBytes = bits_of(kElement) / 8;
