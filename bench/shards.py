@@ -9,7 +9,11 @@ from safetensors import safe_open
 
 def shard_of_each(folder: Path) -> dict[str, str]:
     """The file of each tensor, by the tensor's name."""
-    return dict(json.loads((folder / "model.safetensors.index.json").read_text())["weight_map"])
+    index = folder / "model.safetensors.index.json"
+    if not index.exists():
+        names = safe_open(folder / "model.safetensors", "numpy").keys()
+        return dict.fromkeys(names, "model.safetensors")
+    return dict(json.loads(index.read_text())["weight_map"])
 
 
 def open_tensor(folder: Path, name: str) -> Any:
