@@ -194,8 +194,8 @@ class Train : public Verb {
                    {"seconds", run.seconds},
                    {"kept_epoch", run.kept_epoch},
                    {"validation_examples", run.validation ? run.validation->examples : 0}},
-                  fmt::format("{} steps in {}, loss {:.4f}\n", report::count(run.steps),
-                              report::duration(run.seconds), run.loss)};
+                  fmt::format("{} step{} in {}, loss {:.4f}\n", report::count(run.steps),
+                              run.steps == 1 ? "" : "s", report::duration(run.seconds), run.loss)};
     if (run.kept_epoch != run.epochs)
       answer.text += fmt::format("kept epoch {}, which did best in validation\n", run.kept_epoch);
     if (run.validation && kind_ == "lm") {

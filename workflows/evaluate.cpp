@@ -37,7 +37,8 @@ Tensor logits_of(nn::Module& model, const Inputs& inputs) {
 }
 
 Evaluation evaluate(nn::Module& model, const data::Dataset& dataset) {
-  check(dataset.size() > 0, "evaluate: there are no examples");
+  check(dataset.size() > 0, "evaluate: there are no examples{}",
+        dataset.has_labels() ? "" : ": a text needs at least two tokens");
   if (!dataset.has_labels()) return evaluate_next_tokens(model, dataset.texts());
   return evaluate(logits_of(model, dataset.inputs), to(dataset.labels, Device::cpu));
 }
