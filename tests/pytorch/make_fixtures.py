@@ -235,7 +235,7 @@ def check_onnx(file, x, logits):
 
 
 def stored_models():
-    """The logits of the folders in fixtures/format1, with compressed layers worked out in floats."""
+    """The logits of the folders in fixtures/format1, with compressed layers in floats."""
     out = {}
     for folder in sorted((FIXTURES / "format1").iterdir()):
         config, model = open_folder(folder)
