@@ -1,62 +1,66 @@
 #include "kernels/runtime/cpu/parallel.h"
 
-#include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
+#include <cstdlib>
 
+#include "kernels/runtime/cpu/team.h"
 #include "kernels/runtime/error.h"
 
 namespace wick {
-
-void set_thread_count(int count) {
-  check(count >= 1 && count <= 1024, "the number of threads must be 1 to 1024, not {}", count);
-  omp_set_num_threads(count);
-}
-
-int thread_count() { return omp_get_max_threads(); }
-
-namespace kernels::cpu {
 namespace {
 
-// Calls `body(thread, threads)` on every thread. An exception may not leave an OpenMP region, so
-// it is carried out. Threads beyond `wanted` idle: OpenMP would end them in a smaller team, and
-// start them again for the next large kernel.
-void on_threads(int wanted, FunctionRef<void(int, int)> body) {
-  if (wanted <= 1) return body(0, 1);
-  std::exception_ptr failure;
-#pragma omp parallel
-  try {
-    const int threads = std::min(wanted, omp_get_num_threads());
-    if (omp_get_thread_num() < threads) body(omp_get_thread_num(), threads);
-  } catch (...) {
-#pragma omp critical
-    failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+constexpr int kMostThreads = 1024;
+
+// Clusters and other numerical libraries use this variable to say how many cores a job may take.
+int default_thread_count() {
+  const char* wanted = std::getenv("OMP_NUM_THREADS");
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  return std::clamp(
+      wanted != nullptr && std::atoi(wanted) > 0 ? std::atoi(wanted) : CPU_COUNT(&allowed), 1,
+      kMostThreads);
+}
+
+std::atomic<int>& chosen_thread_count() {
+  static std::atomic<int> count = default_thread_count();
+  return count;
 }
 
 }  // namespace
 
+void set_thread_count(int count) {
+  check(count >= 1 && count <= kMostThreads, "the number of threads must be 1 to {}, not {}",
+        kMostThreads, count);
+  chosen_thread_count() = count;
+}
+
+int thread_count() { return chosen_thread_count(); }
+
+namespace kernels::cpu {
+
 int threads_for(int64_t elements) {
-  if (elements < 2 * kElementsPerThread || omp_in_parallel() != 0) return 1;
+  if (elements < 2 * kElementsPerThread || is_in_team()) return 1;
   return static_cast<int>(std::min<int64_t>(elements / kElementsPerThread, thread_count()));
 }
 
 void parallel_for(int64_t count, int64_t cost, FunctionRef<void(int64_t, int64_t)> body) {
   if (count == 0) return;
-  const auto wanted = static_cast<int>(std::min<int64_t>(threads_for(count * cost), count));
-  on_threads(wanted, [&](int thread, int threads) {
-    body(count * thread / threads, count * (thread + 1) / threads);
-  });
+  const auto parts = static_cast<int>(std::min<int64_t>(threads_for(count * cost), count));
+  if (parts == 1) return body(0, count);
+  run_on_team(parts, [&](int part) { body(count * part / parts, count * (part + 1) / parts); });
 }
 
 void parallel_tasks(int64_t count, int threads, FunctionRef<void(int64_t)> body) {
   std::atomic<int64_t> next = 0;
-  on_threads(count > 1 ? threads : 1, [&](int /*thread*/, int /*threads*/) {
+  const auto take_tasks = [&](int /*part*/) {
     for (int64_t task = next++; task < count; task = next++) body(task);
-  });
+  };
+  const auto parts = static_cast<int>(std::min<int64_t>(std::min(threads, thread_count()), count));
+  if (parts <= 1 || is_in_team()) return take_tasks(0);
+  run_on_team(parts, take_tasks);
 }
 
 }  // namespace kernels::cpu

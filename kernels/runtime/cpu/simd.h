@@ -208,7 +208,26 @@ Real lane_by_lane(Real x, Real y, Function function) {
   return Chunk{}.load(xs.data());
 }
 
-HWY_INLINE Real pow(Real x, Real y) { return lane_by_lane(x, y, powf); }
+/// e^(y log x), in double precision, since the exponential magnifies every error before it. Zeros,
+/// infinities and roots of negative numbers are left to the C library.
+inline Real pow(Real x, Real y) {
+  const Mask is_unusual = x == 0 || x * 0 + y * 0 != 0 || select(x < 0, y - round(y), 0) != 0;
+  if (!hn::AllFalse(kFloats, is_unusual.lanes)) return lane_by_lane(x, y, powf);
+  const hn::ScalableTag<double> doubles;
+  const hn::Rebind<float, decltype(doubles)> halves;
+  std::array xs = each_lane(abs(x));
+  const std::array ys = each_lane(y);
+  for (size_t i = 0; i < xs.size(); i += hn::Lanes(doubles)) {
+    const auto exponent =
+        hn::Mul(hn::PromoteTo(doubles, hn::LoadU(halves, &ys[i])),
+                hn::Log(doubles, hn::PromoteTo(doubles, hn::LoadU(halves, &xs[i]))));
+    const auto held = hn::Clamp(exponent, hn::Set(doubles, -200), hn::Set(doubles, 200));
+    hn::StoreU(hn::DemoteTo(halves, hn::Exp(doubles, held)), halves, &xs[i]);
+  }
+  const Real magnitude = Chunk{}.load(xs.data());
+  const Real of_negative = select(y == 2 * round(y * 0.5f), magnitude, -magnitude);
+  return select(x < 0, of_negative, magnitude);
+}
 
 HWY_INLINE bool is_small_angle(Real x) { return hn::AllTrue(kFloats, (abs(x) < 1000).lanes); }
 
