@@ -41,6 +41,7 @@ constexpr Rung<MatmulMethod> kMatmuls[] = {{"naive", MatmulMethod::naive},
                                            {"coalesced", MatmulMethod::coalesced},
                                            {"shared tiles", MatmulMethod::shared_tiles},
                                            {"register tiles", MatmulMethod::register_tiles},
-                                           {"tensor cores", MatmulMethod::tensor_cores}};
+                                           {"tensor cores", MatmulMethod::tensor_cores},
+                                           {"pipelined", MatmulMethod::pipelined}};
 
 }  // namespace wick::ladder

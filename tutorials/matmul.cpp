@@ -1,4 +1,4 @@
-// Moving less memory: three ways to transpose, and five to multiply matrices.
+// Moving less memory: three ways to transpose, and six to multiply matrices.
 #include "autograd/ops.h"
 #include "tensor/ladders.h"
 #include "tutorials/support/ladder_table.h"

@@ -1,5 +1,5 @@
 // Ways to multiply matrices, from the plainest on. Between shared tiles and tensor cores comes the
-// library's own, register tiles, which is in gpu.cu.
+// library's own, register tiles, which is in gpu.cu. The last is in pipelined.cu.
 #include "kernels/matmul/matmul.h"
 #include "kernels/runtime/gpu.h"
 
@@ -113,6 +113,7 @@ void matmul_by(const MatmulRung& job) {
                      .may_use_cublas = false});
     case MatmulMethod::tensor_cores:
       return launch(matmul_tensor_cores, grid, dim3(kWarpSize, 4), job);
+    case MatmulMethod::pipelined: return matmul_by_pipeline(job);
   }
 }
 

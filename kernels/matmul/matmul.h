@@ -36,7 +36,7 @@ struct Matmul {
 
 WICK_KERNEL(matmul, Matmul);
 
-enum class MatmulMethod { naive, coalesced, shared_tiles, register_tiles, tensor_cores };
+enum class MatmulMethod { naive, coalesced, shared_tiles, register_tiles, tensor_cores, pipelined };
 
 /// out = a b for contiguous matrices, by one of the methods of ladder.cu.
 struct MatmulRung {
@@ -48,5 +48,6 @@ struct MatmulRung {
 };
 
 WICK_GPU_KERNEL(matmul_by, MatmulRung);
+WICK_GPU_KERNEL(matmul_by_pipeline, MatmulRung);
 
 }  // namespace wick::kernels

@@ -43,10 +43,13 @@ struct Quad {
     return load_one_by_one(from, count);
   }
 
+  __device__ __forceinline__ void store_whole(float* to) const {
+    *reinterpret_cast<float4*>(to) = make_float4(values[0], values[1], values[2], values[3]);
+  }
+
   __device__ __forceinline__ void store(MutableFloats to, int64_t count = 4) const {
     if (count >= 4 && !to.is_bf16 && to.is_aligned(16)) {
-      *reinterpret_cast<float4*>(to.f32()) =
-          make_float4(values[0], values[1], values[2], values[3]);
+      store_whole(to.f32());
     } else if (count >= 4 && to.is_bf16 && to.is_aligned(8)) {
       *reinterpret_cast<int2*>(to.bf16()) =
           make_int2(static_cast<int>(bf16_pair(values[0], values[1])),

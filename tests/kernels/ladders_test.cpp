@@ -22,7 +22,8 @@ TEST_CASE("every rung of every ladder is right at any size", "[kernels][devices]
                   {reference::sum(x.to_vector<double>())}, 2e-5);
     }
   }
-  for (const Shape& sizes : std::vector<Shape>{{0, 3, 2}, {3, 0, 2}, {1, 1, 1}, {33, 70, 45}}) {
+  for (const Shape& sizes :
+       std::vector<Shape>{{0, 3, 2}, {3, 0, 2}, {1, 1, 1}, {33, 70, 45}, {128, 32, 256}}) {
     const Tensor a = randn({sizes[0], sizes[1]}, gpu);
     const Tensor b = randn({sizes[1], sizes[2]}, gpu);
     CAPTURE(sizes);
