@@ -12,14 +12,21 @@ wick_add_folder(kernels USES report SOURCES
   elementwise/spans.cpp
   runtime/cpu/instruction_set.cpp
   runtime/cpu/parallel.cpp
+  runtime/cpu/team.cpp
   runtime/device.cpp
   runtime/dtype.cpp
   runtime/memory.cpp)
 wick_add_kernels(wick_kernels ${gpu_sources}
-  elementwise/transpose.cu matmul/ladder.cu reduce/ladder.cu softmax/ladder.cu)
+  elementwise/transpose.cu matmul/ladder.cu matmul/pipelined.cu reduce/ladder.cu softmax/ladder.cu)
 target_link_libraries(wick_kernels
   PUBLIC fmt::fmt
-  PRIVATE wick_simd OpenMP::OpenMP_CXX Boost::context "${BACKTRACE_LIBRARY}" ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:wick_simd> Threads::Threads Boost::context "${BACKTRACE_LIBRARY}" ${CMAKE_DL_LIBS})
+
+foreach(library IN LISTS WICK_CARRIED_LIBRARIES)
+  target_link_libraries(wick_kernels PRIVATE $<BUILD_INTERFACE:${library}>)
+  target_link_libraries(wick_kernels INTERFACE
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/wick/$<TARGET_FILE_NAME:${library}>>)
+endforeach()
 
 # The simulator is as fast in a debug build, and gdb can read its threads in a release build. A
 # hook's frame has to stand while the checker runs, because it leads to the kernel's line.
@@ -36,8 +43,6 @@ if(WICK_HAS_CUDA)
   if(fmt_VERSION VERSION_LESS 11)
     target_compile_definitions(wick_kernels PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
   endif()
-  # The static runtime lets a program start on a machine that has no driver.
-  target_link_libraries(wick_kernels PRIVATE CUDA::cudart_static)
   # Where the toolkit is not on the loader's path, this is how dlopen finds cuBLAS.
   target_link_options(wick_kernels INTERFACE "$<HOST_LINK:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>")
 else()
@@ -63,7 +68,7 @@ set_source_files_properties(runtime/cpu/instruction_set.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_DL|HWY_AVX3_ZEN4)")
 
 # These leave their plain loops to the compiler's vectoriser.
-set_source_files_properties(elementwise/spans.cpp index/cpu.cpp random/cpu.cpp
+set_source_files_properties(elementwise/spans.cpp random/cpu.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Without these, GCC keeps the integer tile's sums in memory and runs at a third of the speed.
 set_source_files_properties(quant/cpu.cpp

@@ -19,6 +19,6 @@ wick_add_folder(tensor USES kernels SOURCES
   tensor.cpp
   views.cpp
   zip.cpp)
-target_link_libraries(wick_tensor PRIVATE nlohmann_json::nlohmann_json "${MINIZIP_LIBRARY}" ZLIB::ZLIB)
+target_link_libraries(wick_tensor PRIVATE ${WICK_JSON} "${MINIZIP_LIBRARY}" ZLIB::ZLIB)
 set_source_files_properties(files.cpp
   PROPERTIES COMPILE_DEFINITIONS "WICK_ROOT=\"${PROJECT_SOURCE_DIR}\"")

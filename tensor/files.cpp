@@ -83,9 +83,13 @@ void replace_folder(const Path& fresh, const Path& old) {
 
 }  // namespace
 
+__attribute__((weak)) const char* root_at_build_time() { return WICK_ROOT; }
+
 Path source_root() {
-  const char* moved = std::getenv("WICK_ROOT");
-  return moved != nullptr ? moved : WICK_ROOT;
+  if (const char* chosen = std::getenv("WICK_ROOT")) return chosen;
+  const Path program = std::filesystem::read_symlink("/proc/self/exe");
+  const Path installed = program.parent_path().parent_path() / "share/wick";
+  return std::filesystem::exists(installed) ? installed : root_at_build_time();
 }
 
 File::File(Path path, const char* mode) : path_(std::move(path)) {

@@ -12,8 +12,8 @@ namespace wick {
 
 using Path = std::filesystem::path;
 
-/// The folder with wick's own files, such as the bundled digits: the one that it was built from,
-/// unless the environment variable WICK_ROOT names another.
+/// The folder with wick's own files, such as the bundled digits: the install's share/wick, or else
+/// the checkout that it was built from. The environment variable WICK_ROOT can name another.
 Path source_root();
 
 /// An open file.

@@ -1,6 +1,7 @@
 #include "tensor/index.h"
 
 #include <numeric>
+#include <span>
 
 #include "kernels/index/index.h"
 #include "tensor/floats.h"
@@ -52,22 +53,24 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
   axis = resolve_axis(op, axis, picked.shape());
   check_same_device(op, picked, indices);
   check(is_floating(picked.dtype()), "{}: needs floats, not {}", op, picked.dtype());
-  const Tensor source = contiguous(picked.dtype() == DType::f16 ? to(picked, DType::f32) : picked);
   Tensor table = Tensor::empty(picked.shape().with(axis, length), {.device = picked.device()});
-  kernels::Indexing at = pair_up(op, table.shape(), picked.shape(), axis, contiguous(indices));
+  const Tensor positions = contiguous(indices);
+  const kernels::Indexing at = pair_up(op, table.shape(), picked.shape(), axis, positions);
   if (table.numel() == 0) return table;
 
-  std::vector<int64_t> targets = indices.to_vector<int64_t>();
-  if (!at.whole_rows) {  // then each element is a row of its own
-    at.indices = targets.data();
-    for (int64_t i = 0; i < std::ssize(targets); ++i) targets[i] = at.table_offset(i);
-    at = {nullptr, true, 1, table.numel(), picked.numel(), 1};
+  if (!at.whole_rows || (at.inner == 1 && at.outer > 1)) {
+    const Tensor source = contiguous(to(picked, DType::f32));
+    kernels::scatter_add(picked.device(), {table.mutable_data<float>(), source.data<float>(), at});
+  } else {
+    const Tensor source =
+        contiguous(picked.dtype() == DType::f16 ? to(picked, DType::f32) : picked);
+    const Tensor lists =
+        to(tensor(sort_by_key(indices.to_vector<int64_t>(), at.length)), picked.device());
+    kernels::sum_picked(
+        picked.device(),
+        {table.mutable_data<float>(), floats_of(source), lists.data<int64_t>(),
+         lists.data<int64_t>() + at.length + 1, at.outer, at.length, at.count, at.inner});
   }
-  const Tensor lists = to(tensor(sort_by_key(targets, at.length)), picked.device());
-  kernels::sum_picked(
-      picked.device(),
-      {table.mutable_data<float>(), floats_of(source), lists.data<int64_t>(),
-       lists.data<int64_t>() + at.length + 1, at.outer, at.length, at.count, at.inner});
   table.mark_computed_from(picked, "add_to_table");
   return table;
 }
@@ -76,8 +79,16 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
 int64_t check_indices(std::string_view op, const Tensor& indices, int64_t length,
                       std::optional<int64_t> ignored) {
   check_dtype(op, "indices", indices, DType::i64);
+  const Tensor copy = indices.host_copy();
+  const Tensor host = contiguous(copy.defined() ? copy : to(indices, Device::cpu));
+  const std::span all(host.data<int64_t>(), host.numel());
+  // Without a branch, this runs at the speed of memory. A negative number sets the sign bit.
+  int64_t signs = 0;
+  for (const int64_t index : all) signs |= index | (length - 1 - (index & INT64_MAX));
+  if (signs >= 0 && !(ignored >= 0 && ignored < length)) return host.numel();
+
   int64_t used = 0;
-  for (const int64_t index : indices.to_vector<int64_t>()) {
+  for (const int64_t index : all) {
     if (index == ignored) continue;
     check(index >= 0 && index < length, "{}: index {} is out of range for a size of {}", op, index,
           length);

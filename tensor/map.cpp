@@ -4,6 +4,8 @@
 #include <optional>
 #include <span>
 
+#include "tensor/views.h"
+
 namespace wick {
 namespace {
 
@@ -47,11 +49,19 @@ DType result_dtype(Formula formula, const Operands& operands) {
   return info(formula).kind == kernels::Kind::real && !is_floating(dtype) ? DType::f32 : dtype;
 }
 
-// How to walk `x` as if it had `shape`. Axes that follow on in memory merge into one, so most
+/// A walk over a shape: row by row, or with its axes in another order.
+struct Walk {
+  const Shape& shape;
+  std::optional<Shape> order;
+};
+
+// How to walk `x` as if it had that shape. Axes that follow on in memory merge into one, so most
 // tensors end up with a single axis and the kernel has no index arithmetic to do.
-kernels::Layout layout_of(const Tensor& x, const Shape& shape) {
+kernels::Layout layout_of(const Tensor& x, const Walk& walk) {
+  const Shape& shape = walk.shape;
   kernels::Layout layout{.rank = 0};
-  for (int axis = 0; axis < shape.rank(); ++axis) {
+  for (int i = 0; i < shape.rank(); ++i) {
+    const int axis = walk.order ? static_cast<int>((*walk.order)[i]) : i;
     if (shape[axis] == 1) continue;
     const int own = axis - shape.rank() + x.rank();
     const int64_t stride = own < 0 || x.shape()[own] == 1 ? 0 : x.strides()[own];
@@ -63,8 +73,8 @@ kernels::Layout layout_of(const Tensor& x, const Shape& shape) {
   return layout.rank > 0 ? layout : kernels::Layout{.strides = {1}};
 }
 
-kernels::MapInput input_of(const Tensor& x, const Shape& shape) {
-  if (!is_number(x)) return {x.address(), x.dtype(), layout_of(x, shape)};
+kernels::MapInput input_of(const Tensor& x, const Walk& walk) {
+  if (!is_number(x)) return {x.address(), x.dtype(), layout_of(x, walk)};
   return with_type(x.dtype(), [&]<class Stored>(Stored) {
     const Stored value = *static_cast<const Stored*>(x.address());
     return kernels::MapInput{.real = convert<float>(value), .integer = convert<int64_t>(value)};
@@ -73,12 +83,13 @@ kernels::MapInput input_of(const Tensor& x, const Shape& shape) {
 
 void launch(const Tensor& out, Formula formula, const Operands& operands) {
   const auto [name, arity, kind] = info(formula);
+  const Walk walk{out.shape(), raw::memory_order(out)};
   kernels::Map job{formula,
                    out.numel(),
                    kind != kernels::Kind::real,
                    out.mutable_address(),
                    out.dtype(),
-                   layout_of(out, out.shape()),
+                   layout_of(out, walk),
                    {}};
   kernels::MapInput* next = job.in;
   for (const Tensor* x : operands) {
@@ -89,7 +100,7 @@ void launch(const Tensor& out, Formula formula, const Operands& operands) {
     // An f16 0.1 equals the number 0.1 only once that is rounded to f16 too.
     const bool rounds =
         kind == kernels::Kind::comparison && is_number(*x) && is_floating(common_dtype(operands));
-    *next++ = input_of(rounds ? raw::to(*x, common_dtype(operands)) : *x, out.shape());
+    *next++ = input_of(rounds ? raw::to(*x, common_dtype(operands)) : *x, walk);
   }
   if (job.count > 0) kernels::map(out.device(), job);
 }
@@ -103,8 +114,20 @@ Tensor safe_to_read(const Tensor& x, const Tensor& target) {
   return same ? x : raw::clone(x);
 }
 
-Tensor copy_as(const Tensor& x, DType dtype) {
-  Tensor out = Tensor::empty(x.shape(), {dtype, x.device()});
+// If all operands of the full size are permuted in the same way, so is the result. The kernel then
+// reads and writes them all in the order of memory.
+Tensor result_like(const Operands& operands, const Shape& shape, TensorOptions options) {
+  Tensor out = Tensor::empty(shape, options);
+  const Tensor* model = nullptr;
+  for (const Tensor* x : operands) {
+    if (x->shape() != shape) continue;
+    if (model != nullptr ? x->strides() != model->strides() : !raw::memory_order(*x)) return out;
+    model = x;
+  }
+  return model != nullptr ? out.as_strided(shape, model->strides(), 0) : out;
+}
+
+Tensor copy_to(Tensor out, const Tensor& x) {
   launch(out, Formula::identity, {Formula::identity, x, {}, {}});
   out.mark_computed_from(x, "copy");
   return out;
@@ -139,7 +162,7 @@ Tensor map(Formula formula, const Operand& a, const Operand& b, const Operand& c
     if (!is_number(*x)) device = x->device();
   }
 
-  Tensor out = Tensor::empty(shape, {result_dtype(formula, operands), device});
+  Tensor out = result_like(operands, shape, {result_dtype(formula, operands), device});
   launch(out, formula, operands);
   for (const Tensor* x : operands) out.mark_computed_from(*x, name);
   return out;
@@ -169,11 +192,14 @@ void map_into(const Tensor& target, Formula formula, const Operand& a, const Ope
          {formula, safe_to_read(a, target), safe_to_read(b, target), safe_to_read(c, target)});
 }
 
-Tensor clone(const Tensor& x) { return copy_as(x, x.dtype()); }
+Tensor clone(const Tensor& x) { return copy_to(Tensor::empty(x.shape(), x.options()), x); }
 
 Tensor contiguous(const Tensor& x) { return x.is_contiguous() ? x : clone(x); }
 
-Tensor to(const Tensor& x, DType dtype) { return x.dtype() == dtype ? x : copy_as(x, dtype); }
+Tensor to(const Tensor& x, DType dtype) {
+  if (x.dtype() == dtype) return x;
+  return copy_to(result_like({Formula::identity, x, {}, {}}, x.shape(), {dtype, x.device()}), x);
+}
 
 Tensor to(const Tensor& x, Device device) {
   if (x.device() == device) return x;

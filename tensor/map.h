@@ -17,7 +17,8 @@ void operator*=(const Tensor& target, const Operand& other);
 
 namespace raw {
 
-/// Applies a formula of kernels/elementwise/formulas.h to operands that broadcast together.
+/// Applies a formula of kernels/elementwise/formulas.h to operands that broadcast together. The
+/// result is contiguous, unless all operands of its shape are permuted alike: then it is too.
 Tensor map(Formula formula, const Operand& a, const Operand& b = {}, const Operand& c = {});
 
 /// The same, written to `target`, which may also be an operand.

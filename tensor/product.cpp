@@ -2,6 +2,7 @@
 
 #include "kernels/matmul/matmul.h"
 #include "tensor/floats.h"
+#include "tensor/views.h"
 
 namespace wick::raw {
 namespace {
@@ -28,6 +29,13 @@ Tensor product(const Tensor& a, const Tensor& b, const Epilogue& epilogue) {
   if (a.size(-1) == 0) {  // a sum of no products is a sum of one that is zero
     return product(zeros(a.shape().with(a.rank() - 1, 1), a.options()),
                    zeros(b.shape().with(b.rank() - 2, 1), b.options()), epilogue);
+  }
+
+  // The kernels are best at long rows, and a column of results lies in memory as a row would.
+  if (b.size(-1) == 1 && a.size(-2) > 1 && !epilogue.bias.defined() &&
+      !epilogue.pre_activation.defined()) {
+    const Tensor row = product(reshape(b, transpose(b).shape()), transpose(a), epilogue);
+    return reshape(row, transpose(row).shape());
   }
 
   const Tensor left = with_unit_stride(a);

@@ -56,9 +56,20 @@ Tensor reduce_to(Formula formula, const Tensor& x, const Shape& shape, std::opti
         "reduce_to: cannot fold with {}", name);
   check(broadcast_shapes(name, x.shape(), shape) == x.shape(), "{}: cannot reduce {} to {}", name,
         x.shape(), shape);
-  const bool counts = formula == Formula::add && !is_floating(x.dtype());
+  if (const std::optional<Shape> order = memory_order(x)) {
+    Shape kept = shape;
+    while (kept.rank() < x.rank()) kept = kept.inserting(0, 1);
+    Shape permuted;
+    for (const int64_t axis : *order) permuted.push_back(kept[static_cast<int>(axis)]);
+    const Tensor folded = reduce_to(formula, permute(x, *order), permuted, dtype);
+    return reshape(contiguous(permute(folded, inverse_of(*order))), shape);
+  }
 
-  Tensor result = x.dtype() == DType::bf16 ? contiguous(x.detach()) : widened(x);
+  const bool counts = formula == Formula::add && !is_floating(x.dtype());
+  // f32 counts exactly this far, and a vector holds twice as many.
+  const bool is_short_count = x.dtype() == DType::boolean && x.numel() <= 1 << 24;
+  Tensor result = x.dtype() == DType::bf16 ? contiguous(x.detach())
+                                           : widened(is_short_count ? to(x, DType::f32) : x);
   if (x.numel() == 0) {
     check(formula == Formula::add || shape.numel() == 0, "{}: a tensor of shape {} has none", name,
           x.shape());
@@ -90,6 +101,11 @@ Tensor arg_reduce(bool largest, const Tensor& x, int axis) {
   const auto [outer, length, inner] = around_axis(x.shape(), axis);
   check(length > 0, "{}: axis {} of {} is empty", name, axis, x.shape());
 
+  if (const std::optional<Shape> order = memory_order(x)) {
+    const Shape back = inverse_of(*order);
+    return contiguous(permute(
+        arg_reduce(largest, permute(x.detach(), *order), static_cast<int>(back[axis])), back));
+  }
   const Tensor in = widened(x);
   Tensor out = Tensor::empty(x.shape().with(axis, 1), {DType::i64, x.device()});
   kernels::arg_reduce(x.device(), {largest, in.dtype(), out.mutable_data<int64_t>(), in.address(),

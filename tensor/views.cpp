@@ -37,6 +37,24 @@ Tensor permute(const Tensor& x, const Shape& order) {
   return x.as_strided(shape, strides, x.offset());
 }
 
+std::optional<Shape> memory_order(const Tensor& x) {
+  if (x.is_contiguous()) return std::nullopt;
+  Shape order;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    int place = 0;
+    while (place < axis && x.strides()[static_cast<int>(order[place])] >= x.strides()[axis])
+      ++place;
+    order = order.inserting(place, axis);
+  }
+  return permute(x.detach(), order).is_contiguous() ? std::optional(order) : std::nullopt;
+}
+
+Shape inverse_of(const Shape& order) {
+  Shape inverse = order;
+  for (int i = 0; i < order.rank(); ++i) inverse[resolve_axis("permute", order[i], order)] = i;
+  return inverse;
+}
+
 Tensor transpose(const Tensor& x, int a, int b) {
   a = resolve_axis("transpose", a, x.shape());
   b = resolve_axis("transpose", b, x.shape());

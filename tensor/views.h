@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 #include "tensor/tensor.h"
 
@@ -26,6 +27,13 @@ Tensor slice(const Tensor& x, int axis, int64_t start, int64_t end = kEnd, int64
 
 /// Repeats `x` to `shape` by the rules of broadcasting, with strides of 0.
 Tensor expand(const Tensor& x, const Shape& shape);
+
+/// The axes from the longest stride to the shortest, if permuting by that makes `x` contiguous.
+/// Otherwise, and for a contiguous tensor, there is none.
+std::optional<Shape> memory_order(const Tensor& x);
+
+/// The order that undoes a permutation.
+Shape inverse_of(const Shape& order);
 
 }  // namespace raw
 }  // namespace wick

@@ -48,7 +48,7 @@ namespace {
 /// The gradient for an operand that is chosen where `ahead` exceeds `behind`.
 auto when_ahead(const Tensor& ahead, const Tensor& behind) {
   return [a = save(ahead), b = save(behind)](const Tensor& grad) {
-    return where(*a < *b, 0, where(*a == *b, grad / 2, grad));
+    return map(Formula::maximum_gradient, grad, *a, *b);
   };
 }
 
@@ -71,7 +71,8 @@ Tensor clamp(const Tensor& x, const Operand& low, const Operand& high) {
   return record("clamp", map(Formula::clamp, x, low, high),
                 wrt(x,
                     [=](const Tensor& grad) {
-                      return where(logical_and(*value >= *least, *value <= *most), grad, 0);
+                      const Tensor above = map(Formula::where_at_most, *least, *value, grad);
+                      return map(Formula::where_at_most, *value, *most, above);
                     }),
                 wrt(low,
                     [=](const Tensor& grad) {

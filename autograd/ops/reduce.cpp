@@ -15,7 +15,7 @@ Tensor extreme(const char* name, Formula formula, const Tensor& x, const Axes& a
   const Tensor out = raw::reduce_to(formula, x, kept);
   return record(name, raw::reshape(out, axes.reduce(name, x.shape(), keepdim)),
                 wrt(x, [x = save(x), out = save(out), axes, kept](const Tensor& grad) {
-                  const Tensor wins = *x == *out;
+                  const Tensor wins = to(*x == *out, DType::f32);
                   return reshape(grad, kept) / sum(wins, axes, true) * wins;
                 }));
 }

@@ -18,10 +18,7 @@ Tensor reshape(const Tensor& x, const Shape& shape) {
 
 Tensor permute(const Tensor& x, const Shape& order) {
   return record("permute", raw::permute(x, order), wrt(x, [order](const Tensor& grad) {
-                  Shape inverse = order;
-                  for (int i = 0; i < order.rank(); ++i)
-                    inverse[resolve_axis("permute", order[i], order)] = i;
-                  return permute(grad, inverse);
+                  return permute(grad, raw::inverse_of(order));
                 }));
 }
 

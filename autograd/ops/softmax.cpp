@@ -30,7 +30,7 @@ Tensor run_softmax(const char* name, const Tensor& x, int axis, bool log) {
 Tensor softmax(const Tensor& x, int axis) {
   const Tensor out = run_softmax("softmax", x, axis, false);
   return record("softmax", out, wrt(x, [p = save(out), axis](const Tensor& grad) {
-                  return *p * (grad - sum(grad * *p, axis, true));
+                  return raw::map(Formula::softmax_gradient, grad, *p, sum(grad * *p, axis, true));
                 }));
 }
 

@@ -25,7 +25,12 @@ Tensor sqrt(const Tensor& x) {
                 wrt(x, [out = save(out)](const Tensor& grad) { return grad / (2 * *out); }));
 }
 
-Tensor rsqrt(const Tensor& x) { return 1 / sqrt(x); }
+Tensor rsqrt(const Tensor& x) {
+  const Tensor out = map(Formula::rsqrt, x);
+  return record("rsqrt", out, wrt(x, [out = save(out)](const Tensor& grad) {
+                  return grad * (*out * *out * *out * -0.5);
+                }));
+}
 
 Tensor reciprocal(const Tensor& x) { return 1 / x; }
 
@@ -67,7 +72,10 @@ Tensor floor(const Tensor& x) {
   return record("floor", map(Formula::floor, x), wrt(x, zeros_like));
 }
 
-Tensor ceil(const Tensor& x) { return is_floating(x.dtype()) ? -floor(-x) : raw::clone(x); }
+Tensor ceil(const Tensor& x) {
+  if (!is_floating(x.dtype())) return raw::clone(x);
+  return record("ceil", map(Formula::ceil, x), wrt(x, zeros_like));
+}
 
 Tensor tanh(const Tensor& x) {
   const Tensor out = map(Formula::tanh, x);
@@ -78,8 +86,9 @@ Tensor tanh(const Tensor& x) {
 
 Tensor sigmoid(const Tensor& x) {
   const Tensor out = map(Formula::sigmoid, x);
-  return record("sigmoid", out,
-                wrt(x, [out = save(out)](const Tensor& grad) { return grad * *out * (1 - *out); }));
+  return record("sigmoid", out, wrt(x, [out = save(out)](const Tensor& grad) {
+                  return map(Formula::sigmoid_gradient, grad, *out);
+                }));
 }
 
 Tensor relu(const Tensor& x) {
@@ -94,7 +103,7 @@ Tensor gelu_tanh(const Tensor& x) {
   return record_activation(Activation::gelu_tanh, x, map(Formula::gelu_tanh, x));
 }
 
-Tensor silu(const Tensor& x) { return x * sigmoid(x); }
+Tensor silu(const Tensor& x) { return swiglu(x, Operand(1)); }
 
 Tensor swiglu(const Tensor& gate, const Tensor& value) {
   return record(

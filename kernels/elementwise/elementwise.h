@@ -40,7 +40,9 @@ enum class Kind {
   X(pow, 2, real)                 \
   X(round, 1, real)               \
   X(floor, 1, real)               \
+  X(ceil, 1, real)                \
   X(sqrt, 1, real)                \
+  X(rsqrt, 1, real)               \
   X(exp, 1, real)                 \
   X(log, 1, real)                 \
   X(sin, 1, real)                 \
@@ -48,6 +50,8 @@ enum class Kind {
   X(tanh, 1, real)                \
   X(erf, 1, real)                 \
   X(sigmoid, 1, real)             \
+  X(sigmoid_gradient, 2, real)    \
+  X(softmax_gradient, 3, real)    \
   X(gelu, 1, real)                \
   X(gelu_gradient, 2, real)       \
   X(gelu_tanh, 1, real)           \
@@ -55,6 +59,8 @@ enum class Kind {
   X(swiglu, 2, real)              \
   X(swiglu_gradient, 3, real)     \
   X(relu_gradient, 2, real)       \
+  X(maximum_gradient, 3, real)    \
+  X(where_at_most, 3, real)       \
   X(add_scaled, 3, real)          \
   X(quantize, 3, real)
 // clang-format on
@@ -102,6 +108,10 @@ struct Layout {
     }
     return offset + index * strides[0];
   }
+
+  /// The size and the stride of the last axis.
+  int64_t width() const { return sizes[rank - 1]; }
+  int64_t step() const { return strides[rank - 1]; }
 
   WICK_HOST_DEVICE bool is_contiguous() const { return rank == 1 && strides[0] == 1; }
 };

@@ -84,7 +84,18 @@ using math::cos, math::erf, math::exp, math::floor, math::log, math::pow, math::
     math::sqrt, math::tanh;
 
 WICK_FORMULA Real divide(Real a, Real b) { return a / b; }
+WICK_FORMULA Real ceil(Real x) { return -floor(-x); }
+
+WICK_FORMULA Real rsqrt(Real x) { return 1 / sqrt(x); }
+
 WICK_FORMULA Real sigmoid(Real x) { return 1 / (1 + exp(-x)); }
+
+WICK_FORMULA Real sigmoid_gradient(Real grad, Real out) { return grad * out * (1 - out); }
+
+/// `expected` is the sum of grad * p over the row.
+WICK_FORMULA Real softmax_gradient(Real grad, Real p, Real expected) {
+  return p * (grad - expected);
+}
 
 /// The standard normal distribution at x.
 struct Normal {
@@ -131,6 +142,15 @@ WICK_FORMULA Real swiglu_gradient(Real grad, Real gate, Real value) {
 }
 
 WICK_FORMULA Real relu_gradient(Real grad, Real out) { return select(out <= 0, Real(0), grad); }
+
+/// For `a`, in maximum(a, b). Equals share it.
+WICK_FORMULA Real maximum_gradient(Real grad, Real a, Real b) {
+  return select(a < b, Real(0), select(a == b, 0.5f * grad, grad));
+}
+
+WICK_FORMULA Real where_at_most(Real a, Real b, Real value) {
+  return select(a <= b, value, Real(0));
+}
 
 WICK_FORMULA Real add_scaled(Real a, Real b, Real scale) { return a + scale * b; }
 

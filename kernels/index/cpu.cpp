@@ -1,62 +1,91 @@
-// These loops wait for memory, not for arithmetic, so one version serves all instruction sets.
-#include <algorithm>
-
 #include "kernels/index/index.h"
-#include "kernels/runtime/cpu/parallel.h"
 
-namespace wick::kernels::cpu {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/index/cpu.cpp"
+#include <hwy/foreach_target.h>
 
-/// Calls `body(offset in picked, offset in table, length)` for each contiguous run in the rows
-/// from `begin` to `end` of `picked`, seen as [outer * count, inner].
+#include "kernels/runtime/cpu/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::kernels::cpu::HWY_NAMESPACE {
+
+/// Calls `body(offset in picked, offset in table)` for each element in the rows from `begin` to
+/// `end` of `picked`, seen as [outer * count, inner]. Of a whole row, it names only the first.
 template <class Body>
-void for_runs(const Indexing& at, int64_t begin, int64_t end, const Body& body) {
-  for (int64_t row = begin; row < end; ++row) {
-    const int64_t slab = row / at.count * at.length;
-    if (at.whole_rows) {
-      body(row * at.inner, (slab + at.indices[row % at.count]) * at.inner, at.inner);
-      continue;
+HWY_INLINE void for_picks(const Indexing at, int64_t begin, int64_t end, const Body& body) {
+  while (begin < end) {
+    const int64_t slab = begin / at.count;
+    const int64_t first = slab * at.count;
+    const int64_t last = lesser(end, first + at.count);
+    const int64_t table = slab * at.length * at.inner;
+    if (at.whole_rows || at.inner == 1) {
+      const int64_t skipped = at.whole_rows ? first : 0;
+      for (; begin < last; ++begin)
+        body(begin * at.inner, table + at.indices[begin - skipped] * at.inner);
     }
-    for (int64_t i = 0; i < at.inner; ++i) {
-      body(row * at.inner + i, (slab + at.indices[row * at.inner + i]) * at.inner + i, 1);
+    for (; begin < last; ++begin) {
+      for (int64_t i = 0, picked = begin * at.inner; i < at.inner; ++i, ++picked)
+        body(picked, table + at.indices[picked] * at.inner + i);
     }
   }
 }
 
-}  // namespace
-
-void gather(const Gather& job) {
-  const Indexing& at = job.indexing;
-  with_type(job.dtype, [&]<class T>(T) {
-    parallel_for(at.outer * at.count, at.inner, [&](int64_t begin, int64_t end) {
-      for_runs(at, begin, end, [&](int64_t picked, int64_t table, int64_t length) {
-        std::copy_n(static_cast<const T*>(job.table) + table, length,
-                    static_cast<T*>(job.picked) + picked);
+template <class T>
+void gather_as(T* picked, const T* table, const Indexing& at) {
+  parallel_for(at.outer * at.count, at.inner, [&](int64_t begin, int64_t end) HWY_ATTR {
+    if (at.whole_rows && at.inner > 1) {
+      for_picks(at, begin, end, [&](int64_t to, int64_t from) HWY_ATTR {
+        memcpy(picked + to, table + from, at.inner * sizeof(T));
       });
-    });
+    } else {
+      for_picks(at, begin, end,
+                [=](int64_t to, int64_t from) HWY_ATTR { picked[to] = table[from]; });
+    }
   });
 }
 
-template <class Stored>
-void sum_picked_as(const SumPicked& job, const Stored* picked) {
-  const int64_t width = job.width;
-  const int64_t cost = width * (1 + job.count / job.rows);
-  parallel_for(job.outer * job.rows, cost, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      float* sums = job.table + row * width;
-      const Stored* slab = picked + row / job.rows * job.count * width;
-      const int64_t* range = job.starts + row % job.rows;
-      std::fill_n(sums, width, 0.0f);
-      for (int64_t at = range[0]; at < range[1]; ++at) {
-        const Stored* source = slab + job.sources[at] * width;
-        for (int64_t i = 0; i < width; ++i) sums[i] += static_cast<float>(source[i]);
-      }
+void gather(const Gather& job) {
+  with_type(job.dtype, [&]<class T>(T) HWY_ATTR {
+    gather_as(static_cast<T*>(job.picked), static_cast<const T*>(job.table), job.indexing);
+  });
+}
+
+void scatter_add(const ScatterAdd& job) {
+  const Indexing& at = job.indexing;
+  const int64_t slab = at.length * at.inner;
+  parallel_for(at.outer, at.count * at.inner, [&](int64_t begin, int64_t end) HWY_ATTR {
+    for (int64_t o = begin; o < end; ++o) {
+      memset(job.table + o * slab, 0, slab * sizeof(float));
+      for_picks(at, o * at.count, (o + 1) * at.count,
+                [job](int64_t from, int64_t to) HWY_ATTR { job.table[to] += job.picked[from]; });
     }
   });
 }
 
 void sum_picked(const SumPicked& job) {
-  job.picked.is_bf16 ? sum_picked_as(job, job.picked.bf16()) : sum_picked_as(job, job.picked.f32());
+  const int64_t width = job.width;
+  const int64_t cost = width * (1 + job.count / job.rows);
+  parallel_for(job.outer * job.rows, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
+    for (int64_t row = begin; row < end; ++row) {
+      float* sums = job.table + row * width;
+      const Floats slab = job.picked + row / job.rows * job.count * width;
+      const int64_t* range = job.starts + row % job.rows;
+      for (const Chunk at : Chunks{width}) at.store(sums, 0);
+      for (int64_t pick = range[0]; pick < range[1]; ++pick) {
+        const Floats source = slab + job.sources[pick] * width;
+        for (const Chunk at : Chunks{width}) at.store(sums, at.load(sums) + at.load(source));
+      }
+    }
+  });
 }
 
+}  // namespace wick::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wick::kernels::cpu {
+WICK_CPU_KERNEL(gather, Gather);
+WICK_CPU_KERNEL(scatter_add, ScatterAdd);
+WICK_CPU_KERNEL(sum_picked, SumPicked);
 }  // namespace wick::kernels::cpu
+#endif

@@ -10,6 +10,19 @@ __global__ void gather_elements(T* picked, const T* table, Indexing at) {
   if (i < at.picked_size()) picked[i] = table[at.table_offset(i)];
 }
 
+__global__ void scatter_along_axis(ScatterAdd job) {
+  const Indexing& at = job.indexing;
+  if (thread_number() >= at.outer * at.inner) return;
+  const int64_t o = thread_number() / at.inner;
+  const int64_t i = thread_number() % at.inner;
+  float* line = job.table + o * at.length * at.inner + i;
+  for (int64_t j = 0; j < at.length; ++j) line[j * at.inner] = 0;
+  for (int64_t j = 0; j < at.count; ++j) {
+    const int64_t picked = (o * at.count + j) * at.inner + i;
+    line[at.indices[at.whole_rows ? j : picked] * at.inner] += job.picked[picked];
+  }
+}
+
 // One thread per element of the table.
 __global__ void sum_picked_elements(SumPicked job) {
   const int64_t i = thread_number();
@@ -30,6 +43,10 @@ void gather(const Gather& job) {
     launch_threads(gather_elements<T>, job.indexing.picked_size(), static_cast<T*>(job.picked),
                    static_cast<const T*>(job.table), job.indexing);
   });
+}
+
+void scatter_add(const ScatterAdd& job) {
+  launch_threads(scatter_along_axis, job.indexing.outer * job.indexing.inner, job);
 }
 
 void sum_picked(const SumPicked& job) {

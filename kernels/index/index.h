@@ -32,9 +32,19 @@ struct Gather {
 
 WICK_KERNEL(gather, Gather);
 
-/// The gradient of `gather`: each element of the table is the sum of all that were picked from it.
-/// The host has listed those, so no two threads add to one element, no atomics are needed, and
-/// every run adds in the same order. A row is `width` elements that were picked together.
+/// The gradient of a `gather` of single elements. Picks with the same `outer` and `inner` may go to
+/// one place, so one thread adds all of those, in order.
+struct ScatterAdd {
+  float* table;
+  const float* picked;
+  Indexing indexing;  ///< with `whole_rows` only if `inner` is 1
+};
+
+WICK_KERNEL(scatter_add, ScatterAdd);
+
+/// The gradient of a `gather` of rows: each element of the table is the sum of all that were picked
+/// from it. The host has listed those, so no two threads add to one element, no atomics are needed,
+/// and every run adds in the same order. A row is `width` elements that were picked together.
 struct SumPicked {
   float* table;            ///< [outer, rows, width]
   Floats picked;           ///< [outer, count, width]

@@ -23,10 +23,14 @@ template <Formula kFormula>
 float fold_row(const float* in, int64_t count) {
   if (count < 2 * kLanes) return fold_one_by_one<kFormula>(in, count, 1);
   const Real neutral = kFormula == Formula::add ? 0 : in[0];
+  const auto fold = [](Real a, Real b) HWY_ATTR { return formula::evaluate<kFormula>(a, b); };
+  // Each step would wait for the one before it, if four were not folded among themselves first.
   Real folded = neutral;
-  for (const Chunk at : Chunks{count}) {
-    folded = formula::evaluate<kFormula>(folded, at.load(in, neutral));
+  for (; count >= 4 * kLanes; count -= 4 * kLanes, in += 4 * kLanes) {
+    folded = fold(folded, fold(fold(Chunk{0}.load(in), Chunk{kLanes}.load(in)),
+                               fold(Chunk{2 * kLanes}.load(in), Chunk{3 * kLanes}.load(in))));
   }
+  for (const Chunk at : Chunks{count}) folded = fold(folded, at.load(in, neutral));
   return fold_one_by_one<kFormula>(each_lane(folded).data(), kLanes, 1);
 }
 
@@ -86,7 +90,52 @@ void arg_reduce_as(const ArgReduce& job) {
   });
 }
 
+// Two passes with vectors are faster than one without: first the value, and then its place.
+int64_t position_of_extreme(const float* in, int64_t length, bool largest) {
+  const Real extreme =
+      largest ? fold_row<Formula::maximum>(in, length) : fold_row<Formula::minimum>(in, length);
+  for (const Chunk at : Chunks{length}) {
+    const Real x = at.load(in, extreme);
+    const auto lane = hn::FindFirstTrue(kFloats, (x == extreme || formula::is_nan(x)).lanes);
+    if (lane >= 0) return at.start + lane;
+  }
+  return 0;
+}
+
+// Each lane walks down a column, and keeps the position as a float.
+void positions_down_columns(const ArgReduce& job, int64_t slab, Chunk at) {
+  const float* in = static_cast<const float*>(job.in) + slab * job.length * job.inner;
+  const Real sign = job.largest ? 1 : -1;
+  Real best = at.load(in) * sign;
+  Real position = 0;
+  for (int64_t i = 1; i < job.length; ++i) {
+    const Real x = at.load(in + i * job.inner) * sign;
+    const Mask stays = x <= best || formula::is_nan(best);
+    best = math::select(stays, best, x);
+    position = math::select(stays, position, static_cast<float>(i));
+  }
+  const std::array positions = each_lane(position);
+  for (int64_t lane = 0; lane < lesser(kLanes, at.count); ++lane)
+    job.out[slab * job.inner + at.start + lane] = static_cast<int64_t>(positions[lane]);
+}
+
 void arg_reduce(const ArgReduce& job) {
+  if (job.dtype == DType::f32 && (job.inner == 1 || job.length <= 1 << 24)) {
+    const int64_t chunks = ceil_div(job.inner, kLanes);
+    return parallel_for(job.outer * chunks, job.length * lesser(job.inner, kLanes),
+                        [&](int64_t begin, int64_t end) HWY_ATTR {
+                          for (int64_t i = begin; i < end; ++i) {
+                            if (job.inner == 1) {
+                              job.out[i] = position_of_extreme(
+                                  static_cast<const float*>(job.in) + i * job.length, job.length,
+                                  job.largest);
+                            } else {
+                              const int64_t start = i % chunks * kLanes;
+                              positions_down_columns(job, i / chunks, {start, job.inner - start});
+                            }
+                          }
+                        });
+  }
   job.dtype == DType::i64 ? arg_reduce_as<int64_t>(job) : arg_reduce_as<float>(job);
 }
 

@@ -1,4 +1,5 @@
 #include "kernels/reduce/reduce.h"
+#include "kernels/runtime/memory.h"
 #include "kernels/runtime/quad.h"
 
 namespace wick::kernels::WICK_GPU {
@@ -71,10 +72,19 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize) sum_tall_columns(Reduce
   static_cast<float*>(job.out)[row * job.inner + left + threadIdx.x] = sum;
 }
 
-// One warp per result. The lanes trade positions, and of two equal elements the earlier wins.
+/// A round of the search: each warp finds the best of `kCandidatesPerWarp` of a result's `count`.
+struct Round {
+  int64_t* winners;           ///< [results, warps for each]
+  const int64_t* candidates;  ///< [results, count], or null for all positions
+  int64_t count;
+};
+constexpr int64_t kCandidatesPerWarp = 2048;
+
+// The lanes trade positions, and of two equal elements the earlier wins.
 template <class T>
-__global__ void arg_reduce_warp(ArgReduce job) {
-  const int64_t result = warp_number();
+__global__ void arg_reduce_warp(ArgReduce job, Round round) {
+  const int64_t warps = ceil_div(round.count, kCandidatesPerWarp);
+  const int64_t result = warp_number() / warps;
   if (result >= job.outer * job.inner) return;
 
   const T* in = static_cast<const T*>(job.in) + job.offset(result);
@@ -83,10 +93,15 @@ __global__ void arg_reduce_warp(ArgReduce job) {
     const int64_t late = a + b - early;
     return job.beats(in[late * job.inner], in[early * job.inner]) ? late : early;
   };
-  int64_t best = 0;
-  for (int64_t i = threadIdx.x; i < job.length; i += kWarpSize) best = better(best, i);
+  const auto candidate = [&](int64_t i) {
+    return round.candidates != nullptr ? round.candidates[result * round.count + i] : i;
+  };
+  const int64_t first = warp_number() % warps * kCandidatesPerWarp;
+  const int64_t end = lesser(first + kCandidatesPerWarp, round.count);
+  int64_t best = candidate(first);
+  for (int64_t i = first + threadIdx.x; i < end; i += kWarpSize) best = better(best, candidate(i));
   best = warp_reduce(best, better);
-  if (threadIdx.x == 0) job.out[result] = best;
+  if (threadIdx.x == 0) round.winners[warp_number()] = best;
 }
 
 template <Formula kFormula, class T>
@@ -115,9 +130,16 @@ void reduce(const Reduce& job) {
   job.dtype == DType::i64 ? reduce_as<int64_t>(job) : reduce_as<float>(job);
 }
 
-void arg_reduce(const ArgReduce& job) {
+void search(const ArgReduce& job, const int64_t* candidates, int64_t count) {
   const auto kernel = job.dtype == DType::i64 ? arg_reduce_warp<int64_t> : arg_reduce_warp<float>;
-  launch_warps(kernel, job.outer * job.inner, job);
+  const int64_t results = job.outer * job.inner;
+  const int64_t warps = ceil_div(count, kCandidatesPerWarp);
+  if (warps == 1) return launch_warps(kernel, results, job, Round{job.out, candidates, count});
+  const Buffer winners(kDevice, results * warps * int64_t{sizeof(int64_t)});
+  launch_warps(kernel, results * warps, job, Round{winners.data<int64_t>(), candidates, count});
+  search(job, winners.data<int64_t>(), warps);
 }
+
+void arg_reduce(const ArgReduce& job) { search(job, nullptr, job.length); }
 
 }  // namespace wick::kernels::WICK_GPU

@@ -34,6 +34,38 @@ TEST_CASE("functions treat huge, tiny and non-finite numbers as the C library do
   });
 }
 
+TEST_CASE("pow agrees with the C library, also for negative bases", "[autograd][devices]") {
+  const std::vector<float> values = {0,    1e-40f, 1e-20f, 0.5f, 1,  1.0001f, 2,        3,  37,
+                                     3e9f, -0.5f,  -1,     -2,   -3, -80,     INFINITY, NAN};
+  on_every_device([&](Device device) {
+    for (const float base : values) {
+      // Whole vectors of one pair, so that no unusual neighbour sends them the slow way.
+      const Tensor exponents = expand(unsqueeze(to(tensor(values), device), 1), {17, 16});
+      const std::vector<float> found = select(pow(base, exponents), 1, 0).to_vector();
+      for (size_t i = 0; i < values.size(); ++i) {
+        const float expected = powf(base, values[i]);
+        const float unit = std::isnormal(expected) ? expected : 1;
+        CAPTURE(base, values[i]);
+        CHECK_CLOSE(std::vector<double>{found[i] / unit}, {expected / unit}, 1e-6);
+      }
+    }
+  });
+}
+
+TEST_CASE("a result is permuted as its operands are", "[autograd][devices]") {
+  on_every_device([](Device device) {
+    const Tensor x = permute(randn({3, 40, 50}, device), {2, 0, 1});
+    const Tensor dense = contiguous(x);
+    CHECK((x * x + ones({40}, x.options())).strides() == x.strides());
+    CHECK(to(x, DType::bf16).strides() == x.strides());
+    CHECK((x + dense).is_contiguous());
+    CHECK_CLOSE(x * x, dense * dense, 0);
+    CHECK_CLOSE(x + dense, dense * 2, 0);
+    CHECK_CLOSE(sum(x, {0, 1}), sum(dense, {0, 1}), 1e-5);
+    for (const int axis : {0, 1, 2}) CHECK_CLOSE(argmax(x, axis), argmax(dense, axis), 0);
+  });
+}
+
 TEST_CASE("NaN is never hidden", "[autograd][devices]") {
   on_every_device([](Device device) {
     const Tensor x = ones({100}, {.device = device});

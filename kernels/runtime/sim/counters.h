@@ -26,9 +26,13 @@ class Counters {
   void start_launch(const std::string& kernel);
   void count_access(const Instruction& instruction, uintptr_t region, uintptr_t address);
   void count_barrier(uintptr_t pc);
-  void end_block() { close_requests(); }
+  void end_block() {
+    close_requests();
+    ++blocks_;
+  }
 
   std::vector<LineCounts> lines() const;
+  int64_t blocks() const { return blocks_; }
 
  private:
   /// Each lane's address, or 0.
@@ -49,6 +53,7 @@ class Counters {
 
   std::vector<std::string> kernels_;
   size_t kernel_ = 0;
+  int64_t blocks_ = 0;
   std::map<std::pair<unsigned, Instruction>, OpenRequests> open_;  // by warp
   std::map<std::pair<size_t, Instruction>, Total> totals_;         // by kernel
 };
