@@ -8,6 +8,7 @@
 #include "bench/inference.h"
 #include "bench/limit.h"
 #include "bench/llm.h"
+#include "bench/ops.h"
 #include "bench/random_glm.h"
 #include "bench/tokenizer.h"
 #include "bench/turns.h"
@@ -22,7 +23,7 @@ namespace wick::bench {
 namespace {
 
 struct Settings {
-  std::string name, dtype, out;
+  std::string name, dtype, out, ops;
   int64_t layers = 28;
   std::string reviews = data::download_folder() / "imdb";
   int turns = 9;
@@ -39,7 +40,8 @@ struct Settings {
   bool wants(const std::string& group) const {
     if (!name.empty()) return name == group;
     if (group == "reviews" || group == "tokenizer") return std::filesystem::exists(reviews);
-    return !std::set<std::string>{"sizes", "gpt2", "decode", "prune", "chatglm3"}.contains(group);
+    return !std::set<std::string>{"sizes", "gpt2", "decode", "prune", "chatglm3", "ops"}.contains(
+        group);
   }
 };
 
@@ -117,6 +119,7 @@ void run_all(Device device, const Settings& settings) {
     const bool has_dtype = settings.dtype.empty() || settings.dtype == to_string(test.dtype);
     if (settings.wants(test.name) && has_dtype) run_case(test, device, pythons, settings);
   }
+  if (settings.wants("ops")) time_ops(device, settings.ops, pythons, settings.turns);
   if (settings.wants("inference"))
     time_inference(device,
                    settings.alone ? pythons : find_peers(device, {"openblas", "mkl", "onnx"}),
@@ -136,8 +139,8 @@ void run_all(Device device, const Settings& settings) {
 int main(int argc, char** argv) try {
   wick::RunOptions options;
   wick::bench::Settings settings;
-  std::set<std::string> names = {"chatglm3", "checker",    "decode",   "inference",
-                                 "prune",    "random-glm", "tokenizer"};
+  std::set<std::string> names = {"chatglm3", "checker", "decode",     "inference",
+                                 "ops",      "prune",   "random-glm", "tokenizer"};
   for (const auto& test : wick::bench::all_cases({})) names.insert(test.name);
 
   CLI::App app("Benchmarks, beside PyTorch where it is installed", "bench");
@@ -145,6 +148,7 @@ int main(int argc, char** argv) try {
   app.add_option("name", settings.name, "Only this one")->check(CLI::IsMember(names));
   app.add_option("--dtype", settings.dtype, "Only in f32 or bf16")
       ->check(CLI::IsMember({"f32", "bf16"}));
+  app.add_option("--ops", settings.ops, "Only the ops that match this regular expression");
   app.add_option("--data", settings.reviews, "IMDB, unless ./run download has it");
   app.add_option("--turns", settings.turns, "How often each is timed")->check(CLI::Range(1, 1000));
   app.add_flag("--alone", settings.alone, "Without peers");

@@ -60,15 +60,15 @@ Peer::~Peer() {
   waitpid(process_, nullptr, 0);
 }
 
-double Peer::time(int repeats) { return std::stod(ask(repeats)); }
+double Peer::time(int repeats) { return std::stod(ask(std::to_string(repeats))); }
 
 PeakMemory Peer::peak_memory() {
-  const std::string both = ask(0);
+  const std::string both = ask("0");
   return {std::stoll(both), std::stoll(both.substr(both.find(' ')))};
 }
 
-std::string Peer::ask(int count) {
-  const std::string request = fmt::format("{}\n", count);
+std::string Peer::ask(const std::string& question) {
+  const std::string request = question + "\n";
   check(send(fileno(socket_), request.data(), request.size(), MSG_NOSIGNAL) > 0,
         "the peer has stopped");
   return read_line();

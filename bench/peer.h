@@ -51,8 +51,10 @@ class Peer {
 
   PeakMemory peak_memory();
 
+  /// Sends a line, and returns the one that comes back.
+  std::string ask(const std::string& question);
+
  private:
-  std::string ask(int count);
   std::string read_line();
 
   pid_t process_ = 0;

@@ -14,11 +14,12 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+void wait_for_quiet(std::chrono::milliseconds time) { std::this_thread::sleep_for(time); }
+
 void take_turns(std::vector<Runner>& runners, int turns, const std::function<void()>& before_turn) {
   for (int turn = 0; turn < turns; ++turn) {
     for (Runner& runner : runners) {
-      // Idle threads spin for a while before they sleep, and would take cores from the next runner.
-      if (runners.size() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      if (runners.size() > 1) wait_for_quiet();
       if (before_turn && &runner == runners.data()) before_turn();
       runner.seconds.push_back(runner.time());
     }

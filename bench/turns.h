@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct Runner {
 };
 
 double median(std::vector<double> values);
+
+/// Idle threads spin for a while before they sleep, and would take cores from the next runner.
+void wait_for_quiet(std::chrono::milliseconds time = std::chrono::milliseconds(300));
 
 /// Times each runner `turns` times. `before_turn` runs in the same quiet as they do.
 void take_turns(std::vector<Runner>& runners, int turns,
