@@ -6,6 +6,8 @@ target_link_libraries(wick_test_runner PUBLIC wick::wick Catch2::Catch2)
 target_compile_options(wick_test_runner PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_executable(wick_tests
+  assignments/grader_test.cpp
+  assignments/handout_test.cpp
   autograd/engine_test.cpp
   autograd/errors_test.cpp
   autograd/mixed_precision_test.cpp
@@ -26,6 +28,7 @@ add_executable(wick_tests
   kernels/builtins_test.cpp
   kernels/half_test.cpp
   kernels/ladders_test.cpp
+  kernels/team_test.cpp
   nn/compressed_layers_test.cpp
   nn/convolution_test.cpp
   nn/decoder_test.cpp
@@ -64,9 +67,14 @@ target_precompile_headers(wick_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_C
 set_source_files_properties(autograd/reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(autograd/reference.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-foreach(folder report kernels tensor autograd nn optim data workflows tools book)
+foreach(folder report kernels tensor autograd nn optim data workflows tools book assignments)
   add_test(NAME ${folder} COMMAND wick_tests --warn NoAssertions "[${folder}]")
 endforeach()
+
+add_test(NAME assignments.install COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}"
+         --component classroom --prefix "${PROJECT_BINARY_DIR}/classroom")
+set_tests_properties(assignments.install PROPERTIES FIXTURES_SETUP classroom)
+set_tests_properties(assignments PROPERTIES FIXTURES_REQUIRED classroom)
 
 add_test(NAME debugger COMMAND wick_tests --warn NoAssertions "[debugger]")
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -200,29 +200,58 @@ class SimStart(gdb.Command):
         super().__init__("sim start", gdb.COMMAND_RUNNING)
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
-        watcher = LaunchWatcher(own_only=argument == "own")
+        library = ROOT / "kernels"
+        run_to_kernel(lambda source: argument != "own" or not source.is_relative_to(library))
+
+
+class StartIn(gdb.Command):
+    """start-in FILE...
+
+    Runs the program to the first kernel of these .cu files, or the first function of others."""
+
+    def __init__(self) -> None:
+        super().__init__("start-in", gdb.COMMAND_RUNNING)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        files = argument.split()
+        if any(file.endswith(".cu") for file in files):
+            run_to_kernel(lambda source: source.name in files)
+            return
+        earlier = gdb.breakpoints()
+        for file in files:
+            gdb.execute(f"rbreak {file}:^wick::", to_string=True)
         try:
-            gdb.execute("run", to_string=True)
+            gdb.execute("run")
         finally:
-            watcher.delete()
-        if watcher.kernel is not None:
-            gdb.Breakpoint(f"*{watcher.kernel}", internal=True, temporary=True).silent = True
-            gdb.execute("continue", to_string=True)
-            gdb.execute("next", to_string=True)  # past the code that stores the arguments
-            print(f"[the first thread of {gdb.selected_frame().name()}]")
+            for point in gdb.breakpoints():
+                if point not in earlier:
+                    point.delete()
+
+
+def run_to_kernel(is_wanted: Callable[[Path], bool]) -> None:
+    """Stops in the first kernel whose source file is wanted."""
+    watcher = LaunchWatcher(is_wanted)
+    try:
+        gdb.execute("run", to_string=True)
+    finally:
+        watcher.delete()
+    if watcher.kernel is not None:
+        gdb.Breakpoint(f"*{watcher.kernel}", internal=True, temporary=True).silent = True
+        gdb.execute("continue", to_string=True)
+        gdb.execute("next", to_string=True)  # past the code that stores the arguments
+        print(f"[the first thread of {gdb.selected_frame().name()}]")
 
 
 class LaunchWatcher(gdb.Breakpoint):
-    def __init__(self, own_only: bool) -> None:
+    def __init__(self, is_wanted: Callable[[Path], bool]) -> None:
         super().__init__("*wick_sim_launch", internal=True)
         self.silent = True
-        self.own_only = own_only
+        self.is_wanted = is_wanted
         self.kernel: int | None = None
 
     def stop(self) -> bool:
         kernel = int(gdb.parse_and_eval("(unsigned long)wick_sim_kernel"))
-        source = Path(gdb.find_pc_line(kernel).symtab.fullname()).resolve()
-        if self.own_only and source.is_relative_to(ROOT / "kernels"):
+        if not self.is_wanted(Path(gdb.find_pc_line(kernel).symtab.fullname()).resolve()):
             return False
         self.kernel = kernel
         return True
@@ -322,7 +351,7 @@ def find_printer(value: gdb.Value) -> Any:
     return None
 
 
-for command in [Sim, SimBreak, SimThreads, SimLocals, SimStart]:
+for command in [Sim, SimBreak, SimThreads, SimLocals, SimStart, StartIn]:
     command()
 stops = Stops()
 gdb.pretty_printers.append(find_printer)
