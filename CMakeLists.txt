@@ -10,9 +10,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# Without a build type, CMake would not optimise, and the kernels would crawl.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(cmake/gpu_kernels.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
-include(cmake/gpu_kernels.cmake)
 
 # Each folder may use those before it. docs/architecture.md explains them.
 add_subdirectory(report)
@@ -24,10 +29,17 @@ add_subdirectory(optim)
 add_subdirectory(data)
 add_subdirectory(workflows)
 add_library(wick::wick ALIAS wick_workflows)
+set_target_properties(wick_workflows PROPERTIES EXPORT_NAME wick)
 
-add_subdirectory(tutorials)
+add_subdirectory(assignments)
 add_subdirectory(tools)
-add_subdirectory(bench)
-add_subdirectory(book)
-enable_testing()
-add_subdirectory(tests)
+include(cmake/install.cmake)
+
+# A project that fetches wick needs no more, and a student's handout has no more.
+if(PROJECT_IS_TOP_LEVEL AND EXISTS "${PROJECT_SOURCE_DIR}/tutorials")
+  add_subdirectory(tutorials)
+  add_subdirectory(bench)
+  add_subdirectory(book)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

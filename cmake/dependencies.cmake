@@ -1,9 +1,10 @@
 # The libraries that wick builds on. `./run` installs them.
 
 find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(nlohmann_json REQUIRED)
+set(WICK_JSON $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)  # only headers, so an install needs none
 find_package(ZLIB REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -39,6 +40,8 @@ if(NOT hwy_FOUND)
   endif()
 endif()
 
+set(WICK_CARRIED_LIBRARIES hwy::hwy)  # those of which an install has a copy
+
 if(WICK_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
@@ -68,10 +71,9 @@ if(WICK_CUDA AND CUDAToolkit_FOUND AND NOT nvcc_failed)
     set(own_gpu 75)
   endif()
   set(CMAKE_CUDA_ARCHITECTURES ${own_gpu} CACHE STRING "The GPUs to compile for")
-  enable_language(CUDA)
-  # CMake before 3.25.2 does not know how to ask nvcc for C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  wick_enable_cuda()
+  # The static runtime lets a program start on a machine that has no driver.
+  list(APPEND WICK_CARRIED_LIBRARIES CUDA::cudart_static)
   message(STATUS "Devices: cpu, sim, cuda (toolkit ${CUDAToolkit_VERSION})")
 else()
   set(WICK_HAS_CUDA OFF CACHE INTERNAL "")

@@ -17,7 +17,9 @@ add_compile_options($<$<AND:$<CONFIG:Debug>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-fno
 function(wick_add_folder name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;SOURCES")
   add_library(wick_${name} STATIC ${arg_SOURCES})
-  target_include_directories(wick_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_include_directories(wick_${name}
+    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" $<INSTALL_INTERFACE:include/wick>)
+  target_compile_features(wick_${name} PUBLIC cxx_std_20)
 
   set(visible ${name})
   foreach(used IN LISTS arg_USES)

@@ -29,5 +29,5 @@ wick_add_folder(data USES tensor SOURCES
   vocabulary.cpp
   windows.cpp)
 target_link_libraries(wick_data
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB "${CSV_LIBRARY}" "${PCRE2_LIBRARY}"
+  PRIVATE ${WICK_JSON} ZLIB::ZLIB "${CSV_LIBRARY}" "${PCRE2_LIBRARY}"
           "${STB_LIBRARY}" "${EXIF_LIBRARY}" "${SENTENCEPIECE_LIBRARY}")

@@ -32,4 +32,4 @@ wick_add_folder(workflows USES report nn optim data SOURCES
 set_source_files_properties(model_config.cpp onnx.cpp onnx_graph.cpp op_profile.cpp
   published/config.cpp published/copy.cpp run_folder.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(wick_workflows SYSTEM PRIVATE "${PROTOZERO_FOLDER}")
-target_link_libraries(wick_workflows PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(wick_workflows PRIVATE ${WICK_JSON})
