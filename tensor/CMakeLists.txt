@@ -3,6 +3,7 @@ wick_add_folder(tensor USES kernels SOURCES
   checkpoint_writers.cpp
   create.cpp
   files.cpp
+  foreign_dtype.cpp
   index.cpp
   ladders.cpp
   map.cpp

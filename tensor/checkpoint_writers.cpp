@@ -92,6 +92,9 @@ void CheckpointCopy::overwrite(const std::string& name, const Tensor& values) {
   check(tensors_.contains(name), "cannot overwrite tensor '{}': {} has none of that name", name,
         folder_.string());
   const StoredTensor& target = tensors_.at(name);
+  if (target.foreign != nullptr)
+    fail("cannot overwrite tensor '{}': wick reads {}, but does not write it", name,
+         target.foreign->name);
   check(values.dtype() == target.dtype && values.shape() == target.shape,
         "cannot overwrite tensor '{}': it is {} {}, and the new values are {} {}", name,
         target.dtype, target.shape, values.dtype(), values.shape());

@@ -24,6 +24,7 @@ struct Entry {
   DType dtype;
   Shape shape;
   int64_t begin, end;  // in the data after the header
+  const ForeignDType* foreign;
 };
 
 std::string read_header(File& file) {
@@ -52,18 +53,21 @@ int64_t read_size(const json& value) {
 Entry read_entry(const std::string& name, const json& fields) {
   const auto dtype_name = fields.at("dtype").get<std::string>();
   const auto* dtype = std::ranges::find(kDTypeNames, dtype_name);
-  check(dtype != kDTypeNames.end(),
-        "tensor '{}' is {}, and wick reads F32, BF16, F16, I64, I32, I8, U8 and BOOL", name,
-        dtype_name);
+  const ForeignDType* foreign = find_foreign_dtype(dtype_name);
+  check(dtype != kDTypeNames.end() || foreign != nullptr,
+        "tensor '{}' is {}, which wick does not read", name, dtype_name);
   const json& offsets = fields.at("data_offsets");
-  Entry entry{name,
-              static_cast<DType>(dtype - kDTypeNames.begin()),
-              {},
-              read_size(offsets.at(0)),
-              read_size(offsets.at(1))};
+  Entry entry{
+      name,
+      foreign != nullptr ? foreign->becomes : static_cast<DType>(dtype - kDTypeNames.begin()),
+      {},
+      read_size(offsets.at(0)),
+      read_size(offsets.at(1)),
+      foreign};
   for (const json& size : fields.at("shape").get_ref<const json::array_t&>())
     entry.shape.push_back(read_size(size));
-  check(entry.end - entry.begin == entry.shape.numel() * size_of(entry.dtype),
+  check(entry.end - entry.begin ==
+            entry.shape.numel() * (foreign != nullptr ? foreign->bytes : size_of(entry.dtype)),
         "tensor '{}' is {} {}, but has {} bytes", name, entry.dtype, entry.shape,
         entry.end - entry.begin);
   return entry;
@@ -107,8 +111,8 @@ StoredTensors open_safetensors(const std::shared_ptr<File>& file) {
   StoredTensors tensors;
   try {
     for (const Entry& entry : read_entries(header, file->size() - data_start)) {
-      tensors[entry.name] = {file, data_start + entry.begin, entry.dtype, entry.shape,
-                             contiguous_strides(entry.shape)};
+      tensors[entry.name] = {file,        data_start + entry.begin,        entry.dtype,
+                             entry.shape, contiguous_strides(entry.shape), entry.foreign};
     }
   } catch (const json::exception& error) {
     fail("its header is damaged: {}", error.what());

@@ -19,6 +19,11 @@ int64_t elements_spanned(const StoredTensor& x) {
 }
 
 Tensor copy_with_strides(const StoredTensor& x) {
+  if (x.foreign != nullptr) {
+    const Tensor bytes = Tensor::empty({x.end() - x.position}, {DType::u8});
+    x.file->read(x.position, bytes.mutable_address(), bytes.bytes());
+    return x.foreign->convert(bytes).as_strided(x.shape, x.strides, 0);
+  }
   // A C++ bool must hold 0 or 1, and a file's byte need not.
   const Tensor span =
       Tensor::empty({elements_spanned(x)}, {x.dtype == DType::boolean ? DType::u8 : x.dtype});
@@ -29,7 +34,8 @@ Tensor copy_with_strides(const StoredTensor& x) {
 }  // namespace
 
 Tensor StoredTensor::map() const {
-  if (dtype == DType::boolean || position % size_of(dtype) != 0 || shape.numel() == 0)
+  if (foreign != nullptr || dtype == DType::boolean || position % size_of(dtype) != 0 ||
+      shape.numel() == 0)
     return copy_with_strides(*this);
   return Tensor::borrow(file->map(position, end() - position), elements_spanned(*this), dtype)
       .as_strided(shape, strides, 0);
@@ -40,7 +46,10 @@ Tensor StoredTensor::read() const {
   return raw::clone(map());
 }
 
-int64_t StoredTensor::end() const { return position + elements_spanned(*this) * size_of(dtype); }
+int64_t StoredTensor::end() const {
+  return position +
+         elements_spanned(*this) * (foreign != nullptr ? foreign->bytes : size_of(dtype));
+}
 
 StoredTensors open_with(StoredTensors (*reader)(const std::shared_ptr<File>&), const Path& path) {
   const auto file = std::make_shared<File>(path, "rb");

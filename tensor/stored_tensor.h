@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tensor/files.h"
-#include "tensor/tensor.h"
+#include "tensor/foreign_dtype.h"
 
 // What the formats of tensor files have in common: each says where in a file a tensor lies.
 namespace wick {
@@ -12,10 +12,11 @@ struct StoredTensor {
   int64_t position = 0;  ///< of the first element, in bytes
   DType dtype = DType::f32;
   Shape shape, strides;
+  const ForeignDType* foreign = nullptr;  ///< what the file has, if that is not `dtype`
 
   /// A CPU tensor with these strides, whose pages the system reads when they are first touched.
   /// Writing to it changes neither the file nor the result of another call. Only elements that
-  /// are misaligned or bool are copied.
+  /// are misaligned, foreign or bool are copied.
   Tensor map() const;
 
   /// A contiguous copy on the CPU.

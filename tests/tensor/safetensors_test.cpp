@@ -57,7 +57,7 @@ TEST_CASE("a damaged tensor file is refused with its cause", "[tensor]") {
   CHECK_FAILS(load_entries(a, 9), "1 bytes after");
   CHECK_FAILS(load_entries(a + ',' + a, 8), "two tensors named 'a'");
   CHECK_FAILS(load_entries(a + ',' + entry("b", "F32", "[2]", 4, 12), 12), "overlaps");
-  CHECK_FAILS(load_entries(entry("a", "F64", "[1]", 0, 8), 8), "tensor 'a' is F64");
+  CHECK_FAILS(load_entries(entry("a", "C64", "[1]", 0, 8), 8), "tensor 'a' is C64");
   CHECK_FAILS(load_entries(entry("a", "F32", "[3]", 0, 8), 8), "but has 8 bytes");
   CHECK_FAILS(load_entries(entry("a", "F32", "[-2]", 0, 8), 8), "not a count");
   CHECK_FAILS(load_entries(entry("a", "F32", "[4611686018427387904,4]", 0, 0), 0),
@@ -78,6 +78,27 @@ TEST_CASE("a write that fails leaves the old file or folder, and nothing else", 
                    [](const Path& temporary) { write_file(temporary / "new", "after"); });
   CHECK(read_file(scratch / "folder/new", 100) == "after");
   CHECK(std::distance(std::filesystem::recursive_directory_iterator(scratch.path()), {}) == 2);
+}
+
+TEST_CASE("dtypes that tensors do not have are converted", "[tensor]") {
+  const auto read = [](const std::string& dtype, int count, const std::string& data) {
+    const std::string header =
+        fmt::format(R"({{"a":{{"dtype":"{}","shape":[{}],"data_offsets":[0,{}]}}}})", dtype, count,
+                    data.size());
+    const std::string length = {static_cast<char>(header.size()), 0, 0, 0, 0, 0, 0, 0};
+    const Scratch scratch;
+    return load_safetensors(scratch.file("file", length + header + data))
+        .at("a")
+        .to_vector<double>();
+  };
+  using namespace std::string_literals;
+  CHECK_CLOSE(read("F64", 1, "\0\0\0\0\0\0\x04\xC0"s), {-2.5}, 0);
+  CHECK_CLOSE(read("I16", 2, "\xFE\xFF\x01\x01"), {-2, 257}, 0);
+  CHECK_CLOSE(read("U16", 1, "\xFE\xFF"), {65534}, 0);
+  CHECK_CLOSE(read("U32", 1, "\xFF\xFF\xFF\xFF"), {4294967295}, 0);
+  // The smallest, one, the most negative, and what follows the largest.
+  CHECK_CLOSE(read("F8_E4M3", 4, "\x01\x38\xFE\x7F"), {0x1p-9, 1, -448, NAN}, 0);
+  CHECK_CLOSE(read("F8_E5M2", 4, "\x01\x3C\xFB\x7C"), {0x1p-16, 1, -57344, INFINITY}, 0);
 }
 
 }  // namespace
