@@ -54,6 +54,7 @@ add_executable(wick_tests
   tools/texts_test.cpp
   tools/wick_test.cpp
   workflows/fit_test.cpp
+  workflows/fuzz_test.cpp
   workflows/onnx_test.cpp
   workflows/published_test.cpp
   workflows/text_test.cpp
