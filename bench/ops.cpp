@@ -94,14 +94,16 @@ Times compare(const Trial& trial, std::list<Peer>& peers, int turns) {
   const int repeats = 1 + static_cast<int>(std::min(2e-3 / trial.time(1), 300.0));
   std::vector<Runner> runners = {{"wick", [&] { return trial.time(repeats); }}};
   for (Peer& peer : peers) runners.push_back({"", [&] { return peer.time(repeats); }});
-  // A turn takes a few milliseconds, so one program has all its turns before the next starts.
-  Times times{0, INFINITY};
-  for (Runner& runner : runners) {
-    if (!peers.empty()) wait_for_quiet(std::chrono::milliseconds(20));
-    for (int turn = 0; turn < turns; ++turn) runner.seconds.push_back(runner.time());
-    const double best = std::ranges::min(runner.seconds);
-    &runner == runners.data() ? times.own = best : times.peer = std::min(times.peer, best);
+  // The first go after a pause finds the threads asleep and the caches cold.
+  for (int turn = 0; turn < turns; ++turn) {
+    for (Runner& runner : runners) {
+      if (!peers.empty()) wait_for_quiet(std::chrono::milliseconds(12));
+      runner.seconds.push_back(std::min(runner.time(), runner.time()));
+    }
   }
+  Times times{std::ranges::min(runners[0].seconds), INFINITY};
+  for (size_t i = 1; i < runners.size(); ++i)
+    times.peer = std::min(times.peer, std::ranges::min(runners[i].seconds));
   return times;
 }
 

@@ -70,6 +70,7 @@ set_source_files_properties(runtime/cpu/instruction_set.cpp
 # These leave their plain loops to the compiler's vectoriser.
 set_source_files_properties(elementwise/spans.cpp random/cpu.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(elementwise/cpu.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 # Without these, GCC keeps the integer tile's sums in memory and runs at a third of the speed.
 set_source_files_properties(quant/cpu.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-coalesce-vars>")

@@ -27,6 +27,8 @@ void apply(T* out, const T* a, const T* b, const T* c, int64_t count) {
       at.store(out, formula::evaluate<kFormula>(at.load(a), at.load(b), at.load(c)));
     }
   } else if constexpr (info(kFormula).kind != Kind::real) {
+    // `out` is either an operand itself or apart from all, so the compiler may use vectors.
+#pragma omp simd
     for (int64_t i = 0; i < count; ++i) out[i] = formula::evaluate<kFormula>(a[i], b[i], c[i]);
   }
 }
@@ -89,11 +91,13 @@ void write(const Map& map, const float* buffer, int64_t start, int64_t count) {
            });
 }
 
-void read(int64_t* buffer, const MapInput& input, int64_t start, int64_t count) {
+template <std::integral T>
+void read(T* buffer, const MapInput& input, int64_t start, int64_t count) {
   read_span(buffer, input, start, count);
 }
 
-void write(const Map& map, const int64_t* buffer, int64_t start, int64_t count) {
+template <std::integral T>
+void write(const Map& map, const T* buffer, int64_t start, int64_t count) {
   write_span(map, buffer, start, count);
 }
 
@@ -106,7 +110,8 @@ void map_range(const Map& map, int64_t begin, int64_t end, Origins origins) {
   static constexpr std::array kLoops = { WICK_FORMULAS(WICK_ENTRY) };
 #undef WICK_ENTRY
   const int arity = info(map.formula).arity;
-  const bool writes_directly = map.out_dtype == dtype_of<T>() && map.out_layout.is_contiguous();
+  constexpr DType kPlain = std::is_same_v<T, uint8_t> ? DType::boolean : dtype_of<T>();
+  const bool writes_directly = map.out_dtype == kPlain && map.out_layout.is_contiguous();
 
   alignas(64) T buffers[4][kSpan];
   const T* in[3] = {buffers[0], buffers[1], buffers[2]};
@@ -116,7 +121,7 @@ void map_range(const Map& map, int64_t begin, int64_t end, Origins origins) {
       const MapInput& input = map.in[i];
       if (input.data == nullptr) {
         if (start == begin) std::fill_n(buffers[i], count, input.number<T>());
-      } else if (input.dtype == dtype_of<T>() && input.layout.is_contiguous()) {
+      } else if (input.dtype == kPlain && input.layout.is_contiguous()) {
         in[i] = static_cast<const T*>(input.data) + (start - origins[i]);
       } else {
         read(buffers[i], input, start - origins[i], count);
@@ -132,14 +137,20 @@ void map_range(const Map& map, int64_t begin, int64_t end, Origins origins) {
   }
 }
 
-void map_range(const Map& map, int64_t begin, int64_t end, Origins origins = {}) {
-  // Floats hold truth values as exactly as integers do, and have the vector loops.
+/// Whether it only compares and chooses among zeros and ones, which bytes do eight times as fast.
+bool is_logic(const Map& map) {
   const auto is_truth = [](const MapInput& in) {
-    return in.data == nullptr || in.dtype == DType::boolean;
+    return in.data != nullptr ? in.dtype == DType::boolean : in.integer == 0 || in.integer == 1;
   };
-  const bool on_truths = map.out_dtype == DType::boolean && std::ranges::all_of(map.in, is_truth);
-  map.on_integers && !on_truths ? map_range<int64_t>(map, begin, end, origins)
-                                : map_range<float>(map, begin, end, origins);
+  return map.out_dtype == DType::boolean && std::ranges::all_of(map.in, is_truth) &&
+         (info(map.formula).kind == Kind::comparison || map.formula == Formula::minimum ||
+          map.formula == Formula::maximum);
+}
+
+void map_range(const Map& map, int64_t begin, int64_t end, Origins origins = {}) {
+  if (!map.on_integers) return map_range<float>(map, begin, end, origins);
+  is_logic(map) ? map_range<uint8_t>(map, begin, end, origins)
+                : map_range<int64_t>(map, begin, end, origins);
 }
 
 /// Whether each element of a long row is in a cache line of its own, as in a transposed matrix.

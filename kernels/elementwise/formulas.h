@@ -29,7 +29,7 @@ WICK_FORMULA T negate(T x) {
 }
 template <class T>
 WICK_FORMULA T abs(T x) {
-  return select(x <= T(0), T(0) - x, x);
+  return select(x <= T(0), T(T(0) - x), x);
 }
 template <class T>
 WICK_FORMULA T sign(T x) {

@@ -59,6 +59,8 @@ void copy_rows(void* to, const MapInput& input, int64_t first, int64_t rows) {
 
 template void read_span(float*, const MapInput&, int64_t, int64_t);
 template void read_span(int64_t*, const MapInput&, int64_t, int64_t);
+template void read_span(uint8_t*, const MapInput&, int64_t, int64_t);
+template void write_span(const Map&, const uint8_t*, int64_t, int64_t);
 template void write_span(const Map&, const float*, int64_t, int64_t);
 template void write_span(const Map&, const int64_t*, int64_t, int64_t);
 

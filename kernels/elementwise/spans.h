@@ -2,7 +2,7 @@
 
 #include "kernels/elementwise/elementwise.h"
 
-// Moves elements between an array of any layout and dtype and a plain buffer of float or int64_t.
+// Moves elements between an array of any layout and dtype and a plain buffer.
 namespace wick::kernels::cpu {
 
 /// Cuts `count` elements from `start` into runs along the last axis, and calls

@@ -19,14 +19,14 @@ using namespace std::chrono_literals;
 thread_local bool in_team = false;
 
 /// Watches for `is_ready` for about as long as `patience`, and returns whether it came. After the
-/// first moment, any other thread that could run gets the core.
+/// first moment, any other thread that could run gets the core, and may keep it for milliseconds.
 template <class Condition>
 bool watch_for(Condition is_ready, std::chrono::nanoseconds patience) {
   using Clock = std::chrono::steady_clock;
   for (const Clock::time_point start = Clock::now(); !is_ready();) {
     const Clock::duration waited = Clock::now() - start;
     if (waited > patience) return false;
-    if (waited > 10us) std::this_thread::yield();
+    if (waited > 200us) std::this_thread::yield();
   }
   return true;
 }
