@@ -10,7 +10,7 @@ assignment_names() {
 }
 
 need_assignment() {
-  assignment_names | grep -qxF -- "$1" && return
+  grep -qxF -- "$1" <<<"$(assignment_names)" && return
   say "there is no assignment '$1'. There are: $(assignment_names | xargs)"
   exit 2
 }

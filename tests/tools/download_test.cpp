@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 class Checkout : public Scratch {
  public:
   Checkout() {
-    for (const char* name : {"run", "cmake/setup.sh", "tools/download.sh"})
+    for (const char* name : {"run", "cmake/setup.sh", "tools/classroom.sh", "tools/download.sh"})
       script(name, read_file(source_root() / name, 1 << 20));
     file("aclImdb/train/pos/0_9.txt", "good");
     file("aclImdb/test/neg/0_1.txt", "bad");
