@@ -17,7 +17,7 @@ using Function = std::function<Value(const Value& a, const Value& b)>;
 inline void check_gradients(const std::string& formula, const Function& function, double at_a,
                             double at_b) {
   constexpr double kNudge = 1e-6;
-  const Given given("for {} at a = {} and b = {}", formula, at_a, at_b);
+  const Given given("for ({}) * 3 at a = {} and b = {}", formula, at_a, at_b);
   const auto measured = [&](double to_a, double to_b) {
     const double above = function(at_a + to_a, at_b + to_b).number();
     const double below = function(at_a - to_a, at_b - to_b).number();
@@ -27,8 +27,8 @@ inline void check_gradients(const std::string& formula, const Function& function
   const Value b = at_b;
   // The factor shows up an op that passes on its slope without the gradient that arrives.
   backward(function(a, b) * 3);
-  expect_close("the gradient of a, for 3 times that,", a.grad(), 3 * measured(kNudge, 0));
-  expect_close("the gradient of b, for 3 times that,", b.grad(), 3 * measured(0, kNudge));
+  expect_close("the gradient of a", a.grad(), 3 * measured(kNudge, 0));
+  expect_close("the gradient of b", b.grad(), 3 * measured(0, kNudge));
 }
 
 /// Runs `body` on a stack of 256 KiB. The usual stack has another size on each machine, and a

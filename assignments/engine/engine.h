@@ -45,7 +45,7 @@ Value log(const Value& x);
 /// Far from 0 the slope is 0, not NaN.
 Value tanh(const Value& x);
 
-/// The greater of x and 0. The slope at 0 is 0.
+/// The greater of x and 0. The slope at 0 is 0. For a NaN it may give NaN or 0.
 Value relu(const Value& x);
 
 /// With a whole exponent x may be negative, and with one of 0, 1, 2, ... it may be 0 as well: all
@@ -59,6 +59,9 @@ void backward(const Value& result);
 /// d result / d input, as a Value that can be differentiated in its turn, by this function or by
 /// `backward`. `input` need not be a leaf. The derivative is 1 if it is `result` itself, and 0 if
 /// `result` was not computed from it. No leaf's gradient changes.
+///
+/// Only the paths through `input` count: with h = 2 * x, the derivative of h + x by h is 1. The
+/// Value that is returned may be a leaf or not, as you choose.
 Value derivative(const Value& result, const Value& input);
 
 }  // namespace wick::assignment

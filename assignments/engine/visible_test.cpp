@@ -70,8 +70,7 @@ TEST("a value with several uses") {
   const Value x = 3;
   const Value h = w * x;
   backward(h + h * h);
-  const Given given(
-      "for h + h * h, with h = w * x. Does h pass its gradient on once, when complete?");
+  const Given given("for h + h * h, where h = w * x has three uses and must wait for them all");
   expect_close("the gradient of w", w.grad(), 39);
   expect_close("the gradient of x", x.grad(), 26);
 }

@@ -23,9 +23,9 @@ Tensor windows_along(const Tensor& x, int axis, int64_t size, int64_t step = 1);
 
 /// The same elements, row by row, in another shape. One size may be -1: "whatever is left".
 ///
-/// Refuses exactly when no strides can do that. So it also refuses a shape with another number of
-/// elements, any other negative size, a second -1, and a -1 beside a 0, which could be anything. A
-/// tensor with no elements can be viewed in every shape that has none.
+/// Refuses a shape with another number of elements, any other negative size, a second -1, and a -1
+/// beside a 0, which could be anything. Beyond that, it refuses exactly when no strides can give
+/// those elements. A tensor with no elements can be viewed in every shape that has none.
 Tensor view(const Tensor& x, const Shape& shape);
 
 }  // namespace wick::assignment
