@@ -8,8 +8,8 @@
 // function changes a tensor that it is given, and gradients need not flow through any.
 //
 // To refuse is to throw a wick::Error, as `check` does. Every function that takes a BlockSize
-// refuses a side below 1, a weight that does not have two axes, such as a convolution's, and a
-// weight with a NaN or an infinity in it, even under a mask.
+// refuses a side below 1, a weight that does not have two axes, and a weight with a NaN or an
+// infinity in it, even under a mask.
 namespace wick::assignment {
 
 struct BlockSize {
@@ -28,7 +28,8 @@ struct MaskedWeight {
 /// lowest scores of weight * mask go first, and among equals the block with more places, then that
 /// of the earlier matrix, then the first row by row.
 ///
-/// Refuses a mask that does not have its weight's shape, and what `amount.of` refuses.
+/// Refuses a mask that does not have its weight's shape, and what `amount.of` refuses. It may trust
+/// that a mask holds only ones and zeros.
 std::vector<Tensor> mask_blocks(const std::vector<MaskedWeight>& matrices, nn::prune::Amount amount,
                                 BlockSize block);
 
@@ -38,8 +39,8 @@ enum class Ranking {
 };
 
 /// Makes each of the `layers` a MaskedLinear, if it is none yet, and masks blocks as `mask_blocks`
-/// does. No names means all layers. The parameters keep their values, and an optimizer that has
-/// them goes on working. If anything is refused, the model is left as it was.
+/// does. No names means all Linear layers, and no Conv2d. The parameters keep their values, and an
+/// optimizer that has them goes on working. If anything is refused, the model is left as it was.
 void prune_blocks(nn::Module& model, nn::prune::Amount amount, BlockSize block, Ranking ranking,
                   const nn::prune::Layers& layers = {});
 

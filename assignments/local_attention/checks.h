@@ -76,7 +76,7 @@ inline void check_memory(Sizes sizes) {
       160 * sizes.batch * sizes.length * sizes.heads * (sizes.size + sizes.window);
   expect(peak <= limit,
          "the peak is {} bytes, and {} are allowed. Is some tensor, perhaps the bias, still "
-         "[length, length]?",
+         "[length, length]? Or are the blocks much longer than the window?",
          peak, limit);
 
   // Saving memory counts only if the work is done. The last token needs just its own window.

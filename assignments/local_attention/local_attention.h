@@ -18,7 +18,7 @@ Tensor local_bias(const Tensor& slopes, int64_t length, int64_t window);
 
 /// softmax(q k' / sqrt(size) + bias) v for each head. `q`, `k`, `v` and the result are
 /// [batch, length, heads * size], and `slopes` is [heads]. A token that is not seen gets a weight
-/// of exactly 0, however large the scores are. The window may be far longer than the text.
+/// of exactly 0, for any finite scores. The window may be far longer than the text.
 ///
 /// Refuses `q`, `k` and `v` unless they have one shape with three axes, slopes that do not have
 /// exactly one axis, a width that the heads do not divide, and a window below 1.

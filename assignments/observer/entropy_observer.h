@@ -47,7 +47,7 @@ class EntropyObserver : public nn::quant::MinMaxObserver {
   explicit EntropyObserver(nn::quant::ObserverOptions options = {}, int bins = 2048);
 
   /// `x` has any shape, and may be empty, which changes nothing. It never refuses: a NaN or an
-  /// infinity is for `range` to report.
+  /// infinity is for `range` to report, and after one it does not matter what the histogram holds.
   void observe(const Tensor& x) override;
 
   /// Two f32 tensors with no axes, on the CPU. Both are 0 if all values were. Refuses if no value

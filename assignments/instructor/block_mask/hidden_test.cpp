@@ -226,6 +226,6 @@ TEST("a refusal leaves the model as it was") {
   check_untouched("has too few blocks", ones({2, 2}), Ranking::per_layer);
   for (const Ranking ranking : {Ranking::per_layer, Ranking::global}) {
     check_untouched("holds a NaN", full({4, 4}, NAN), ranking);
-    check_untouched("is a convolution's", ones({4, 4, 3, 3}), ranking);
+    check_untouched("has a weight with four axes", ones({4, 4, 3, 3}), ranking);
   }
 }
