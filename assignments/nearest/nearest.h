@@ -15,9 +15,9 @@ struct NearestJob {
 
 /// Of points that are equally near, the one with the lowest index wins.
 ///
-/// Coordinates are finite, and at most 1e15 in size. A distance must be right to five digits,
-/// however far from the origin its two ends are. The results may never have been written before,
-/// and the inputs are left as they are.
+/// Coordinates are finite, and at most 1e15 in size. A distance d must be right to within
+/// 1e-5 (1 + d), however far from the origin its two ends are. The results may never have been
+/// written before, and the inputs are left as they are.
 void find_nearest(const NearestJob& job);
 
 }  // namespace wick::assignment
