@@ -114,6 +114,7 @@ void stage_site(const Path& root, const Path& folder) {
 
   std::set<Path> unlisted;
   for (size_t i = 0; i < files.size(); ++i) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list grows meanwhile
     const Path file = files[i];
     const Path staged = staged_path(file);
     write_file(pages / staged, file.extension() == ".md"
