@@ -34,8 +34,8 @@ double multiply_add_words_in_registers() {
 }
 
 double multiply_add_in_registers(DType dtype) {
-  return dtype == DType::bf16 ? multiply_add_words_in_registers<kCanMultiplyPairs>()
-                              : multiply_add_words_in_registers<false>();
+  if (dtype == DType::bf16) return multiply_add_words_in_registers<kCanMultiplyPairs>();
+  return multiply_add_words_in_registers<false>();
 }
 
 // Reads several parts of the array side by side, since one stream may not keep the memory busy.

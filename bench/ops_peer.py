@@ -52,6 +52,7 @@ def prepare(expression: str, inputs: Tensors, backwards: bool, sample: Path) -> 
         return forward
     leaves = [x for k, x in own.items() if x.requires_grad and k in forward.__code__.co_names]
     grad = torch.ones(out.shape, dtype=out.dtype, device=out.device)
+
     def with_gradients() -> None:
         forward().backward(grad)
         for leaf in leaves:

@@ -4,7 +4,7 @@
 #   include/wick/    the headers
 #   lib/wick/        the libraries, with Highway and the CUDA runtime, which a system may not have
 #   lib/cmake/wick/  for find_package(wick)
-#   share/wick/      the digits, the manual, the script for gdb
+#   share/wick/      the digits, the book, the manual, the script for gdb
 #
 # The component `classroom` is the part that assignments need.
 
@@ -47,6 +47,8 @@ endforeach()
 install(TARGETS wick_kit DESTINATION lib/wick)
 install(DIRECTORY assignments/kit DESTINATION include/wick/assignments FILES_MATCHING PATTERN *.h)
 install(DIRECTORY docs tools/gdb DESTINATION share/wick PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY book DESTINATION share/wick FILES_MATCHING PATTERN *.md PATTERN *.svg
+        PATTERN output EXCLUDE PATTERN theme EXCLUDE PATTERN tool EXCLUDE)
 install(FILES LICENSE "${PROJECT_BINARY_DIR}/assignments/toolchain.json" DESTINATION share/wick)
 install(FILES cmake/compile_for_sim.sh DESTINATION lib/cmake/wick)
 # Last, so that an install that has this program is complete.

@@ -8,7 +8,7 @@
 
 #include "tensor/files.h"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name
 
 // Finding a data set's files and reading them, gzipped or not.
 namespace wick::data {

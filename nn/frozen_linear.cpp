@@ -19,7 +19,7 @@ FrozenLinear::FrozenLinear(const Shape& weight_shape, const Tensor& bias, const 
 
 Tensor FrozenLinear::apply(const Tensor& x, Activation activation) {
   check_input(x);
-  const Tensor out = infer(x.detach(), activation);
+  Tensor out = infer(x.detach(), activation);
   if (!is_tracked(x)) return out;
   return record(
       kind_, out, wrt(x, [kind = kind_](const Tensor& /*grad*/) -> Tensor {

@@ -1,6 +1,8 @@
 #include "tensor/pickle.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "kernels/runtime/error.h"
@@ -128,9 +130,9 @@ class Machine {
 
   template <class Number>
   Number number() {
-    Number value{};
-    std::memcpy(&value, take(sizeof(value)).data(), sizeof(value));
-    return value;
+    std::array<char, sizeof(Number)> bytes;
+    take(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Number>(bytes);
   }
 
   int64_t long_integer() {

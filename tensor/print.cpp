@@ -19,8 +19,8 @@ Tensor shown_part(Tensor x) {
   for (int axis = 0; axis < x.rank(); ++axis) {
     const int64_t size = x.size(axis);
     if (size <= 2 * kEdge) continue;
-    std::vector<int64_t> ends;
-    for (int64_t i = 0; i < 2 * kEdge; ++i) ends.push_back(i < kEdge ? i : size - 2 * kEdge + i);
+    std::vector<int64_t> ends(2 * kEdge);
+    for (int64_t i = 0; i < 2 * kEdge; ++i) ends[i] = i < kEdge ? i : size - 2 * kEdge + i;
     x = raw::take("print", x, axis, tensor(ends, {2 * kEdge}, x.device()));
   }
   return x;

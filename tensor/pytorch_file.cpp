@@ -117,7 +117,7 @@ void check_is_dict_of_tensors(const Value& root) {
 
 const Value& as(Kind kind, const Value& value) {
   check(value.kind == kind, "its description has {} in the wrong place", describe(value));
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): the pickle owns it
 }
 
 const Value& item(const Value& tuple, size_t index) {

@@ -3,7 +3,7 @@
 #include "tests/support.h"
 
 // With --cuda first, the tests that loop over devices take `cuda` in the place of `sim`.
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the runtime prints it
   constexpr int kSkipped = 77;
   if (argc > 1 && std::string_view(argv[1]) == "--cuda") {
     if (!wick::is_available(wick::Device::cuda)) {

@@ -22,7 +22,7 @@ class Chat : public WritingVerb {
       if (is_interactive_) std::fputs("\nyou: ", stderr);
       if (!std::getline(std::cin, line)) return {};
       if (line.starts_with("\uFEFF")) line.erase(0, 3);  // a file's byte-order mark
-      const std::string message(data::trim(line));
+      std::string message(data::trim(line));
       if (is_command(message, "exit")) return {};
       if (!message.empty()) return message;
     }

@@ -50,7 +50,7 @@ copy_library_sources() {
   mkdir -p "$1"
   tar -C "$root" -c --exclude=data/mnist --exclude=__pycache__ --exclude='.*' \
     run LICENSE CMakeLists.txt CMakePresets.json cmake report kernels tensor autograd nn optim data \
-    workflows docs tools assignments/{CMakeLists.txt,kit,grader} |
+    workflows book docs tools assignments/{CMakeLists.txt,kit,grader} |
     tar -C "$1" -x --no-same-owner
   (cd "$1" && find . -type f -print0 | sort -z | xargs -0 cat | sha256sum | cut -c 1-12) >"$1.checksum"
   mv "$1.checksum" "$1/checksum.txt"

@@ -53,6 +53,7 @@ class Predict : public Verb {
     if (show_.empty()) return predictions;
 
     std::vector<report::Picture> seen;
+    seen.reserve(pixels.size(0));
     for (int64_t i = 0; i < pixels.size(0); ++i) {
       seen.push_back(
           {fmt::format("{}: {:.0f}%", predictions[i].label, 100 * predictions[i].probability),

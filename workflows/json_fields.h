@@ -46,7 +46,7 @@ inline bool is_set(const Json& object, const std::string& name) {
 /// For a field that may be absent or null.
 template <class T>
 T field_or(const Json& object, const std::string& name, T otherwise) {
-  return is_set(object, name) ? field<T>(object, name) : otherwise;
+  return is_set(object, name) ? field<T>(object, name) : std::move(otherwise);
 }
 
 inline std::string text_of(const Json& json) {

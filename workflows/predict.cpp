@@ -46,6 +46,7 @@ std::string attention_picture(const Model& model, const std::string& text) {
   const EvalScope eval(body);
   const Tensor received = mean(body.attention_maps(to(ids, body.device())), {1, 2});
   std::vector<report::Sample> layers;
+  layers.reserve(received.size(0));
   for (int64_t layer = 0; layer < received.size(0); ++layer) {
     layers.push_back(
         {fmt::format("layer {}", layer + 1), select(received, 0, layer).to_vector<double>()});

@@ -24,9 +24,11 @@ jobs:
       - run: ./run --yes test
 
   all-checks:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
+    container: debian:12 # which has the pinned linters
     timeout-minutes: 60
     steps:
+      - run: apt-get update && apt-get install -y git && git config --global --add safe.directory "$PWD"
       - uses: actions/checkout@v4
       - uses: actions/cache@v4
         with:

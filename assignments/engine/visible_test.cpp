@@ -43,25 +43,25 @@ TEST("the numbers of the ops") {
 TEST("the slope of each op") {
   for (const double at : {0.7, -1.3}) {
     check_gradients(
-        "a + b", [](auto a, auto b) { return a + b; }, at, 2.5);
+        "a + b", [](auto& a, auto& b) { return a + b; }, at, 2.5);
     check_gradients(
-        "a - b", [](auto a, auto b) { return a - b; }, at, 2.5);
+        "a - b", [](auto& a, auto& b) { return a - b; }, at, 2.5);
     check_gradients(
-        "a * b", [](auto a, auto b) { return a * b; }, at, 2.5);
+        "a * b", [](auto& a, auto& b) { return a * b; }, at, 2.5);
     check_gradients(
-        "a / b", [](auto a, auto b) { return a / b; }, at, 2.5);
+        "a / b", [](auto& a, auto& b) { return a / b; }, at, 2.5);
     check_gradients(
-        "-a", [](auto a, auto) { return -a; }, at, 2.5);
+        "-a", [](auto& a, auto&) { return -a; }, at, 2.5);
     check_gradients(
-        "exp(a) + log(b)", [](auto a, auto b) { return exp(a) + log(b); }, at, 2.5);
+        "exp(a) + log(b)", [](auto& a, auto& b) { return exp(a) + log(b); }, at, 2.5);
     check_gradients(
-        "tanh(a)", [](auto a, auto) { return tanh(a); }, at, 2.5);
+        "tanh(a)", [](auto& a, auto&) { return tanh(a); }, at, 2.5);
     check_gradients(
-        "relu(a)", [](auto a, auto) { return relu(a); }, at, 2.5);
+        "relu(a)", [](auto& a, auto&) { return relu(a); }, at, 2.5);
     check_gradients(
-        "pow(a, 3)", [](auto a, auto) { return pow(a, 3); }, at, 2.5);
+        "pow(a, 3)", [](auto& a, auto&) { return pow(a, 3); }, at, 2.5);
     check_gradients(
-        "pow(b, -0.5)", [](auto, auto b) { return pow(b, -0.5); }, at, 2.5);
+        "pow(b, -0.5)", [](auto&, auto& b) { return pow(b, -0.5); }, at, 2.5);
   }
 }
 

@@ -39,8 +39,7 @@ std::vector<std::string> student_files(const Path& assignment) {
 std::map<std::string, double> read_points(const Path& instructor) {
   const Path file = instructor / "points.json";
   try {
-    const std::map<std::string, double> points =
-        nlohmann::json::parse(read_file(file, kLargestFile));
+    std::map<std::string, double> points = nlohmann::json::parse(read_file(file, kLargestFile));
     for (const auto& [test, worth] : points)
       check(worth >= 0, "{}: \"{}\" has negative points", file.string(), test);
     return points;

@@ -66,10 +66,9 @@ void limit(int resource, rlim_t soft, rlim_t hard) {
   std::string path = fmt::format("PATH={}", search != nullptr ? search : "/usr/bin:/bin");
   std::string one_thread = "OMP_NUM_THREADS=1";
   const std::array<char*, 3> environment = {path.data(), one_thread.data(), nullptr};
-  std::vector<char*> arguments;
-  for (const std::string& text : command.arguments)
-    arguments.push_back(const_cast<char*>(text.c_str()));
-  arguments.push_back(nullptr);
+  std::vector<char*> arguments(command.arguments.size() + 1);  // the last stays null
+  for (size_t i = 0; i < command.arguments.size(); ++i)
+    arguments[i] = const_cast<char*>(command.arguments[i].c_str());
   execvpe(arguments[0], arguments.data(), environment.data());
   fail("cannot start {}: {}", command.arguments[0], std::strerror(errno));
 } catch (const std::exception& error) {

@@ -76,7 +76,9 @@ void debug_work(const std::string& choice) {
   auto chosen = tests.begin();
   if (tests.size() > 1) {
     const auto fails = [&](const auto& entry) { return !run_test(program, entry.second).passed; };
-    if (const auto first = std::ranges::find_if(tests, fails); first != tests.end()) chosen = first;
+    const auto first = std::ranges::find_if(tests, fails);
+    if (first == tests.end()) fmt::print("No test fails.\n");
+    chosen = first != tests.end() ? first : chosen;
   }
   fmt::print("Test {}: {}\n", chosen->first, chosen->second.name);
   std::fflush(stdout);

@@ -79,7 +79,7 @@ class Workspace {
   void multiply(Rows out, Matrix a, const Panels& b, int64_t rows, int64_t depth, int64_t columns,
                 Upcoming&& upcoming = {}) const {
     multiply_panels(out, kZeros, left_factor(a, rows, depth, pairs_, room_), b, rows, depth,
-                    columns, std::move(upcoming));
+                    columns, Upcoming(upcoming));
   }
 
   /// sums[keys, :] += scores' b. They are in the cache, so a tile can read down their columns.

@@ -161,6 +161,7 @@ constexpr Words kZeros{nullptr, 0, 0};
 /// is used of it. `start` is `kZeros`, `out` itself, or a bias: one row, with a stride of 0.
 inline void multiply_panels(Rows out, Words start, Words a, const Panels& b, int64_t rows,
                             int64_t depth, int64_t columns, Upcoming&& upcoming = {}) {
+  // NOLINTNEXTLINE(misc-redundant-expression): the two differ on some instruction sets
   const auto& tiles = b.pairs ? kTiles<kCanMultiplyPairs> : kTiles<false>;
   const int64_t words = words_for(depth, b.pairs);
   // Six rows of a stay in the L1 cache while the panels stream past them from L2.

@@ -12,8 +12,6 @@ constexpr int kGap = 64;  // its quads lie this far apart, with those of 15 othe
 constexpr int kRows = kQuadsDown * kGap;
 constexpr int kColumns = kQuadsAcross * kGap;
 constexpr int kDepth = 8;
-constexpr int kBlocksAtOnce = 2;  // on one multiprocessor, which limits a thread's registers
-
 /// With k first in both. The padding spreads a's transposing stores over the banks.
 struct alignas(16) Tiles {
   float a[kDepth][kRows + 4];
@@ -69,9 +67,10 @@ struct Factors {
   }
 };
 
-// kWhole says that the tiles fit the matrices exactly, so that no load needs a check.
+// kWhole says that the tiles fit the matrices exactly, so that no load needs a check. The bounds
+// hold a thread to 128 registers, so that two blocks fit on a multiprocessor.
 template <bool kWhole>
-__global__ void __launch_bounds__(kBlockSize, kBlocksAtOnce) matmul_pipelined(MatmulRung job) {
+__global__ void __launch_bounds__(kBlockSize, 2) matmul_pipelined(MatmulRung job) {
   __shared__ Tiles tiles[2];  // one is read while the other is filled
   const int top = blockIdx.y * kRows;
   const int left = blockIdx.x * kColumns;

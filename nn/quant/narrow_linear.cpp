@@ -163,7 +163,7 @@ Tensor NarrowLinear::weight() const {
 
 Tensor NarrowLinear::infer(const Tensor& x, Activation activation) {
   const int64_t rows = x.numel() / inputs();
-  const Tensor out = empty_result(x.shape());
+  Tensor out = empty_result(x.shape());
   if (rows > kFewRows) {
     const int64_t step = rows_at_a_time(inputs(), x.device());
     for (int64_t first = 0; first < outputs(); first += step) {

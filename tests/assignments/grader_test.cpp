@@ -43,6 +43,7 @@ TEST_CASE("a submission that goes wrong loses only those points, with the reason
       {"is wrong", "it is 0, but should be 7"}};
   Classroom room;
   std::vector<std::string> names;
+  names.reserve(reasons.size());
   for (const auto& [name, reason] : reasons) names.push_back(name);
   write_toy_assignment(room, names);
   room.file("one/second.cpp", "int second() { return 2; }");

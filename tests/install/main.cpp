@@ -11,7 +11,7 @@ Tensor cube(const Tensor& x) {
                 wrt(x, [x = save(x)](const Tensor& grad) { return grad * 3 * *x * *x; }));
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the runtime prints it
   const Tensor x = with_grad(tensor({1, 2, 3}, {3}, Device::sim));
   const Tensor y = cube(x);
   backward(sum(y));

@@ -87,29 +87,29 @@ TEST("tangled graphs") {
 
 TEST("slopes at awkward places") {
   expect_slope(
-      "relu(x)", [](auto x) { return relu(x); }, 0, 0, 0);
+      "relu(x)", [](auto& x) { return relu(x); }, 0, 0, 0);
   expect_slope(
-      "tanh(x)", [](auto x) { return tanh(x); }, 1000, 1, 0);
+      "tanh(x)", [](auto& x) { return tanh(x); }, 1000, 1, 0);
   expect_slope(
-      "tanh(x)", [](auto x) { return tanh(x); }, -1000, -1, 0);
+      "tanh(x)", [](auto& x) { return tanh(x); }, -1000, -1, 0);
   expect_slope(
-      "pow(x, 0)", [](auto x) { return pow(x, 0); }, 0, 1, 0);
+      "pow(x, 0)", [](auto& x) { return pow(x, 0); }, 0, 1, 0);
   expect_slope(
-      "pow(x, 1)", [](auto x) { return pow(x, 1); }, 0, 0, 1);
+      "pow(x, 1)", [](auto& x) { return pow(x, 1); }, 0, 0, 1);
   expect_slope(
-      "pow(x, 2)", [](auto x) { return pow(x, 2); }, 0, 0, 0);
+      "pow(x, 2)", [](auto& x) { return pow(x, 2); }, 0, 0, 0);
   expect_slope(
-      "pow(x, -2)", [](auto x) { return pow(x, -2); }, -2, 0.25, 0.25);
+      "pow(x, -2)", [](auto& x) { return pow(x, -2); }, -2, 0.25, 0.25);
   expect_slope(
-      "x * 5", [](auto x) { return x * 5; }, 0, 0, 5);
+      "x * 5", [](auto& x) { return x * 5; }, 0, 0, 5);
   expect_slope(
-      "x / 4", [](auto x) { return x / 4; }, 0, 0, 0.25);
+      "x / 4", [](auto& x) { return x / 4; }, 0, 0, 0.25);
   expect_slope(
-      "x - x", [](auto x) { return x - x; }, 3, 0, 0);
+      "x - x", [](auto& x) { return x - x; }, 3, 0, 0);
   expect_slope(
-      "x / x", [](auto x) { return x / x; }, 3, 1, 0);
+      "x / x", [](auto& x) { return x / x; }, 3, 1, 0);
   expect_slope(
-      "x itself", [](auto x) { return x; }, 3, 3, 1);
+      "x itself", [](auto& x) { return x; }, 3, 3, 1);
 }
 
 TEST("graphs that are walked again or share nodes") {
@@ -159,15 +159,15 @@ TEST("no memory is leaked") {
 }
 
 TEST("higher derivatives of every op") {
-  expect_derivatives("1 - x * x", [](auto x) { return 1 - x * x; }, 3, {-6, -2, 0, 0});
-  expect_derivatives("x / (x + 1)", [](auto x) { return x / (x + 1); }, 1, {0.25, -0.25, 0.375});
-  expect_derivatives("exp(-x * 2)", [](auto x) { return exp(-x * 2); }, 0, {-2, 4, -8});
-  expect_derivatives("log(x)", [](auto x) { return log(x); }, 2, {0.5, -0.25, 0.25});
-  expect_derivatives("tanh(x)", [](auto x) { return tanh(x); }, 0, {1, 0, -2});
-  expect_derivatives("relu(x * x - 1)", [](auto x) { return relu(x * x - 1); }, 2, {4, 2, 0});
-  expect_derivatives("relu(x * x - 1)", [](auto x) { return relu(x * x - 1); }, 0.5, {0, 0});
-  expect_derivatives("pow(x, 0.5)", [](auto x) { return pow(x, 0.5); }, 4, {0.25, -0.03125});
-  expect_derivatives("pow(x, 2)", [](auto x) { return pow(x, 2); }, 0, {0, 2, 0, 0});
+  expect_derivatives("1 - x * x", [](auto& x) { return 1 - x * x; }, 3, {-6, -2, 0, 0});
+  expect_derivatives("x / (x + 1)", [](auto& x) { return x / (x + 1); }, 1, {0.25, -0.25, 0.375});
+  expect_derivatives("exp(-x * 2)", [](auto& x) { return exp(-x * 2); }, 0, {-2, 4, -8});
+  expect_derivatives("log(x)", [](auto& x) { return log(x); }, 2, {0.5, -0.25, 0.25});
+  expect_derivatives("tanh(x)", [](auto& x) { return tanh(x); }, 0, {1, 0, -2});
+  expect_derivatives("relu(x * x - 1)", [](auto& x) { return relu(x * x - 1); }, 2, {4, 2, 0});
+  expect_derivatives("relu(x * x - 1)", [](auto& x) { return relu(x * x - 1); }, 0.5, {0, 0});
+  expect_derivatives("pow(x, 0.5)", [](auto& x) { return pow(x, 0.5); }, 4, {0.25, -0.03125});
+  expect_derivatives("pow(x, 2)", [](auto& x) { return pow(x, 2); }, 0, {0, 2, 0, 0});
 
   const auto slope_in_a = [](const Value& a, const Value& b) {
     return derivative(every_op(a, b), a);

@@ -16,12 +16,12 @@ constexpr int kMostThreads = 1024;
 
 // Clusters and other numerical libraries use this variable to say how many cores a job may take.
 int default_thread_count() {
-  const char* wanted = std::getenv("OMP_NUM_THREADS");
+  const char* variable = std::getenv("OMP_NUM_THREADS");
+  const long wanted = variable != nullptr ? std::strtol(variable, nullptr, 10) : 0;
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof(allowed), &allowed);
-  return std::clamp(
-      wanted != nullptr && std::atoi(wanted) > 0 ? std::atoi(wanted) : CPU_COUNT(&allowed), 1,
-      kMostThreads);
+  return static_cast<int>(
+      std::clamp<long>(wanted > 0 ? wanted : CPU_COUNT(&allowed), 1, kMostThreads));
 }
 
 std::atomic<int>& chosen_thread_count() {
