@@ -29,6 +29,7 @@ struct Settings {
   int turns = 9;
   bool alone = false;
   bool eager_only = false;
+  bool avx2 = false;
 
   bool wants_mode(const std::string& mode, Device device) const {
     if (mode == "graph") return device == Device::cuda && !eager_only;
@@ -108,8 +109,15 @@ void run_all(Device device, const Settings& settings) {
         "times on sim say nothing about a GPU: 'bench checker' times sim itself");
   if (settings.name == "checker") return time_checker(settings.turns);
   const std::vector<Python> pythons = settings.alone ? std::vector<Python>() : find_peers(device);
-  fmt::print("{}, {} threads, {}; {} turns each\n", device, thread_count(),
-             kernels::cpu::instruction_sets().front().name, settings.turns);
+  const auto& sets = kernels::cpu::instruction_sets();
+  const auto set = settings.avx2
+                       ? std::ranges::find(sets, "AVX2", &kernels::cpu::InstructionSet::name)
+                       : sets.begin();
+  check(set != sets.end(), "this processor has no AVX2");
+  kernels::cpu::use_instruction_set(*set);
+  choose_instructions_of_peers(settings.avx2);
+  fmt::print("{}, {} threads, {}; {} turns each\n", device, thread_count(), set->name,
+             settings.turns);
   if (pythons.empty() && !settings.alone)
     fmt::print("PyTorch is not installed: ./run peers gets it\n");
   if (settings.name.empty() && !std::filesystem::exists(settings.reviews))
@@ -151,6 +159,7 @@ int main(int argc, char** argv) try {
   app.add_option("--ops", settings.ops, "Only the ops that match this regular expression");
   app.add_option("--data", settings.reviews, "IMDB, unless ./run download has it");
   app.add_option("--turns", settings.turns, "How often each is timed")->check(CLI::Range(1, 1000));
+  app.add_flag("--avx2", settings.avx2, "Hold wick and PyTorch to AVX2, as on most laptops");
   app.add_flag("--alone", settings.alone, "Without peers");
   app.add_flag("--eager-only", settings.eager_only,
                "Without torch.compile, which is slow to start");

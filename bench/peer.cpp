@@ -26,17 +26,22 @@ std::vector<Python> find_peers(Device device, const std::vector<std::string>& na
   return peers;
 }
 
+void choose_instructions_of_peers(bool only_avx2) {
+  // Where these two are set, they hold OpenBLAS to an older processor's kernels.
+  unsetenv("OPENBLAS_CORETYPE");
+  unsetenv("OPENBLAS_L2_SIZE");
+  if (!only_avx2) return;
+  setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+  setenv("ATEN_CPU_CAPABILITY", "avx2", 1);
+  setenv("MKL_ENABLE_INSTRUCTIONS", "AVX2", 1);
+  setenv("ONEDNN_MAX_CPU_ISA", "AVX2", 1);
+}
+
 Peer::Peer(const Python& python, const std::string& script,
            const std::vector<std::string>& arguments) {
-  // Those two variables would hold OpenBLAS to an older processor's kernels.
   std::vector<std::string> words = {"env",
-                                    "-u",
-                                    "OPENBLAS_CORETYPE",
-                                    "-u",
-                                    "OPENBLAS_L2_SIZE",
                                     "PYTHONPATH=" + (source_root() / "tests/pytorch").string(),
-                                    python.program,
-                                    source_root() / "bench" / script};
+                                    python.program, source_root() / "bench" / script};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();

@@ -24,6 +24,9 @@ bool can_import(const std::string& python, const std::string& modules);
 std::vector<Python> find_peers(Device device,
                                const std::vector<std::string>& names = {"openblas", "mkl"});
 
+/// Lets the peers that start from now on use all that the processor has, or no more than AVX2.
+void choose_instructions_of_peers(bool only_avx2);
+
 /// A temporary file or folder in which a peer gets its data.
 struct Handover {
   Path path = std::filesystem::temp_directory_path() / fmt::format("wick-bench-{}", getpid());
