@@ -30,6 +30,7 @@ if(NOT hwy_FOUND)
   foreach(part CONTRIB EXAMPLES INSTALL TESTS)
     set(HWY_ENABLE_${part} OFF CACHE BOOL "")
   endforeach()
+  set(HWY_FORCE_STATIC_LIBS ON CACHE BOOL "")
   FetchContent_Declare(highway GIT_REPOSITORY https://github.com/google/highway.git
                        GIT_TAG 1.2.0 GIT_SHALLOW ON)
   FetchContent_MakeAvailable(highway)

@@ -24,8 +24,14 @@ target_link_libraries(wick_kernels
 
 foreach(library IN LISTS WICK_CARRIED_LIBRARIES)
   target_link_libraries(wick_kernels PRIVATE $<BUILD_INTERFACE:${library}>)
-  target_link_libraries(wick_kernels INTERFACE
-    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/wick/$<TARGET_FILE_NAME:${library}>>)
+  get_target_property(is_imported ${library} IMPORTED)
+  if(is_imported)
+    get_target_property(file ${library} LOCATION)
+    get_filename_component(file "${file}" NAME)
+  else()
+    set(file libhwy.a)  # the fetched Highway
+  endif()
+  target_link_libraries(wick_kernels INTERFACE $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/wick/${file}>)
 endforeach()
 
 # The simulator is as fast in a debug build, and gdb can read its threads in a release build. A

@@ -23,7 +23,7 @@ std::string escape_markup(std::string_view text) {
       case '<': escaped += "&lt;"; break;
       case '>': escaped += "&gt;"; break;
       case '"': escaped += "&quot;"; break;
-      default: escaped += c >= 0 && c < ' ' ? ' ' : c;  // XML has no control characters
+      default: escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;  // XML has no controls
     }
   }
   return escaped;

@@ -101,3 +101,4 @@ endforeach()
 
 # No listing is stale, no link is broken, and the tutorials print what their chapters show.
 add_test(NAME book.pages COMMAND book_tool check --outputs)
+set_tests_properties(book.pages PROPERTIES COST 1000)  # the longest, so it starts first

@@ -1,5 +1,7 @@
 #include "autograd/ops/convolution.h"
 
+#include <algorithm>
+
 #include "autograd/graph.h"
 #include "autograd/ops.h"
 #include "kernels/window/window.h"

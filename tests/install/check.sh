@@ -16,8 +16,8 @@ build_mine() {
   cmake -S mine -B build -G Ninja --log-level=WARNING "$@"
   cmake --build build --parallel "$(nproc)" >log || { cat log && false; }
   build/mine | tee printed
-  grep -qF '[1, 8, 27]' printed
-  grep -qF '[3, 12, 27]' printed
+  grep -qF '[ 1,  8, 27]' printed
+  grep -qF '[ 3, 12, 27]' printed
   [[ $(sed -n 's/^the digits are in //p' printed) == "$work"/* ]]
 }
 

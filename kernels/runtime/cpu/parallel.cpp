@@ -1,7 +1,5 @@
 #include "kernels/runtime/cpu/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -18,10 +16,8 @@ constexpr int kMostThreads = 1024;
 int default_thread_count() {
   const char* variable = std::getenv("OMP_NUM_THREADS");
   const long wanted = variable != nullptr ? std::strtol(variable, nullptr, 10) : 0;
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof(allowed), &allowed);
   return static_cast<int>(
-      std::clamp<long>(wanted > 0 ? wanted : CPU_COUNT(&allowed), 1, kMostThreads));
+      std::clamp<long>(wanted > 0 ? wanted : kernels::cpu::usable_cores(), 1, kMostThreads));
 }
 
 std::atomic<int>& chosen_thread_count() {

@@ -3,6 +3,8 @@
 // only offered to it, and the caller takes back what has not been started.
 #include "kernels/runtime/cpu/team.h"
 
+#include <sched.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -18,6 +20,9 @@ using namespace std::chrono_literals;
 
 thread_local bool in_team = false;
 
+/// Whether there are more threads than cores. Then one that spins keeps another from its work.
+std::atomic<bool> is_crowded = false;
+
 /// Watches for `is_ready` for about as long as `patience`, and returns whether it came. After the
 /// first moment, any other thread that could run gets the core, and may keep it for milliseconds.
 template <class Condition>
@@ -26,7 +31,7 @@ bool watch_for(Condition is_ready, std::chrono::nanoseconds patience) {
   for (const Clock::time_point start = Clock::now(); !is_ready();) {
     const Clock::duration waited = Clock::now() - start;
     if (waited > patience) return false;
-    if (waited > 200us) std::this_thread::yield();
+    if (waited > 200us || is_crowded) std::this_thread::yield();
   }
   return true;
 }
@@ -95,8 +100,10 @@ void run_on_team(int parts, FunctionRef<void(int)> body) {
   // If another of the program's threads has the team, this one does all its parts itself.
   const std::unique_lock lock(team.in_use, std::try_to_lock);
   const int helpers = lock ? parts - 1 : 0;
-  while (lock && std::ssize(team.helpers) < helpers)
+  while (lock && std::ssize(team.helpers) < helpers) {
     team.helpers.emplace_back(team.helpers.size() + 1);
+    is_crowded = std::ssize(team.helpers) >= usable_cores();
+  }
 
   Job job{body, parts};
   for (int i = 0; i < helpers; ++i) team.helpers[i].offer(&job);
@@ -110,5 +117,11 @@ void run_on_team(int parts, FunctionRef<void(int)> body) {
 }
 
 bool is_in_team() { return in_team; }
+
+int usable_cores() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  return CPU_COUNT(&allowed);
+}
 
 }  // namespace wick::kernels::cpu

@@ -11,4 +11,7 @@ void run_on_team(int parts, FunctionRef<void(int)> body);
 /// Whether this thread is in such a call.
 bool is_in_team();
 
+/// How many the system lets this program run on.
+int usable_cores();
+
 }  // namespace wick::kernels::cpu
