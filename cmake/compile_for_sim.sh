@@ -16,6 +16,9 @@ else
 fi
 "$@" "${flags[@]}"
 
+# A cross-compiler has tools of its own.
+nm=$("$1" -print-prog-name=nm)
+objcopy=$("$1" -print-prog-name=objcopy)
 while [[ $1 != -o ]]; do shift; done
 object=$2
 
@@ -23,8 +26,8 @@ object=$2
 # may be one without hooks. So this object's copies (W, and n for their groups) get names of their
 # own. Even two twins must not share one: libbacktrace then loses the lines of the code after it.
 {
-  nm --defined-only "$object" | awk -v suffix=".sim$(cksum <<<"$object" | cut -d ' ' -f 1)" \
+  "$nm" --defined-only "$object" | awk -v suffix=".sim$(cksum <<<"$object" | cut -d ' ' -f 1)" \
     '$2 == "W" || ($2 == "n" && $3 ~ /^_Z/) { print $3, $3 suffix }' | sort -u
   for name in memcpy memmove memset; do echo "$name __tsan_$name"; done
 } >"$object.names"
-objcopy --redefine-syms="$object.names" "$object"
+"$objcopy" --redefine-syms="$object.names" "$object"

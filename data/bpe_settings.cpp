@@ -9,9 +9,9 @@ namespace {
 using Json = nlohmann::json;
 
 /// A setting that is absent counts as null.
-const Json& setting(const Json& file, const std::string& path) {
+const Json& setting(const Json& file, std::string_view path) {
   static const Json absent;
-  const Json::json_pointer pointer('/' + path);
+  const Json::json_pointer pointer('/' + std::string(path));
   return file.contains(pointer) ? file.at(pointer) : absent;
 }
 

@@ -1,12 +1,12 @@
 #include "data/grey_image.h"
 
-// Debian 12 has the first version, and newer systems have the second.
-#if __has_include(<stb/stb_image_resize2.h>)
-#include <stb/stb_image_resize2.h>
-#else
+// Debian 13 has the headers of both versions, but only the first is in its library.
+#if __has_include(<stb/stb_image_resize.h>)
 #include <stb/stb_image_resize.h>
 #define stbir_resize_uint8_linear stbir_resize_uint8
 #define STBIR_1CHANNEL 1
+#else
+#include <stb/stb_image_resize2.h>
 #endif
 
 #include "kernels/runtime/error.h"

@@ -16,7 +16,7 @@ using kernels::cpu::parallel_for;
 Tensor on_host(const Tensor& x) { return contiguous(to(x.detach(), Device::cpu)); }
 
 Shape stored_shape(const std::string& name, const NamedTensors& state) {
-  const Tensor sizes = named(name + "_shape", state);
+  const Tensor& sizes = named(name + "_shape", state);
   check(sizes.dtype() == DType::i64 && (sizes.shape() == Shape{2} || sizes.shape() == Shape{4}),
         "{}_shape must be 2 or 4 integers", name);
   Shape shape;
@@ -158,7 +158,7 @@ Tensor to_nibbles(const Tensor& codes) {
 
 const Tensor& checked_nibbles(const std::string& name, const NamedTensors& state) {
   const Shape shape = stored_shape(name, state);
-  const Tensor bytes = named(name + "_nibbles", state);
+  const Tensor& bytes = named(name + "_nibbles", state);
   check(bytes.dtype() == DType::u8 &&
             bytes.shape() == Shape{shape[0], ceil_div(shape.without(0).numel(), 2)},
         "{}_nibbles does not have four bits for each element of {}", name, shape);

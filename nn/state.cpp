@@ -65,9 +65,10 @@ NamedTensors below(const std::string& prefix, const NamedTensors& state) {
   return part;
 }
 
-const Tensor& named(const std::string& name, const NamedTensors& state) {
-  check(state.contains(name), "the tensor '{}' is missing", name);
-  return state.at(name);
+const Tensor& named(std::string_view name, const NamedTensors& state) {
+  const auto found = state.find(std::string(name));
+  check(found != state.end(), "the tensor '{}' is missing", name);
+  return found->second;
 }
 
 ParameterCount count_parameters(const Tensor& x) {

@@ -17,7 +17,7 @@ NamedTensors with_prefix(const std::string& prefix, const NamedTensors& state);
 NamedTensors below(const std::string& prefix, const NamedTensors& state);
 
 /// Throws, with the name, if there is no such tensor.
-const Tensor& named(const std::string& name, const NamedTensors& state);
+const Tensor& named(std::string_view name, const NamedTensors& state);
 
 struct ParameterCount {
   int64_t parameters = 0;
