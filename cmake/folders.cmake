@@ -21,6 +21,11 @@ function(wick_add_folder name)
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" $<INSTALL_INTERFACE:include/wick>)
   target_compile_features(wick_${name} PUBLIC cxx_std_20)
 
+  # On Arm the compiler would fuse a * b + c, and 0.1 * 10 - 1 would not be 0 as it is in PyTorch.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64" AND NOT name STREQUAL kernels)
+    target_compile_options(wick_${name} PRIVATE -ffp-contract=off)
+  endif()
+
   set(visible ${name})
   foreach(used IN LISTS arg_USES)
     target_link_libraries(wick_${name} PUBLIC wick_${used})

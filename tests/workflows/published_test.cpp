@@ -62,7 +62,7 @@ TEST_CASE("every parameter gets transformers' gradient", "[workflows][devices]")
       move_to(model, device);
       const data::Dataset task = data::next_token_task(texts_of(expected)).to(device);
       const Tensor loss = cross_entropy((*model.network)(task.inputs), task.labels);
-      CHECK(loss.item() == Approx(expected.at("loss").item()).epsilon(1e-5));
+      CHECK_THAT(loss.item(), Catch::Matchers::WithinRel(double{expected.at("loss").item()}, 1e-5));
       backward(loss);
 
       for (const auto& [own, parameter] : model.network->named_parameters()) {
@@ -83,7 +83,8 @@ TEST_CASE("perplexity is transformers', and the divergence that of plain loops",
   const NamedTensors expected = expected_for("llama");
   Model model = load_model(folder_of("llama"));
   const auto loss = expected.at("loss").item<double>();
-  CHECK(evaluate(*model.network, {texts_of(expected)}).loss == Approx(loss).epsilon(1e-5));
+  CHECK_THAT(evaluate(*model.network, {texts_of(expected)}).loss,
+             Catch::Matchers::WithinRel(double{loss}, 1e-5));
   CHECK(evaluate_next_tokens(*model.network, texts_of(expected), 2).examples == 20);
 
   const ReferencePredictions reference(load_model(folder_of("llama")), texts_of(expected));
@@ -98,8 +99,8 @@ TEST_CASE("perplexity is transformers', and the divergence that of plain loops",
   for (size_t i = 0; i < p.size(); ++i) sum += p[i] * std::log(p[i] / q[i]);
   const Comparison result = reference.compare(model);
   CHECK(sum > 1);
-  CHECK(result.divergence.kl == Approx(sum / 22).epsilon(1e-4));
-  CHECK(result.reference.loss == Approx(loss).epsilon(1e-5));
+  CHECK_THAT(result.divergence.kl, Catch::Matchers::WithinRel(double{sum / 22}, 1e-4));
+  CHECK_THAT(result.reference.loss, Catch::Matchers::WithinRel(double{loss}, 1e-5));
 }
 
 TEST_CASE("a scan of the blocks leaves the model as it was", "[workflows]") {
