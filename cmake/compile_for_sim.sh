@@ -12,7 +12,8 @@ if [[ $("$1" --version) == *clang* ]]; then
   flags+=(-fsanitize=array-bounds -fstandalone-debug -mllvm -tsan-instrument-read-before-write
     -mllvm -tsan-instrument-func-entry-exit=0)
 else
-  flags+=(-fsanitize=bounds --param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-var-tracking)
+  flags+=(-fsanitize=bounds --param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-var-tracking
+    "-fsanitize-recover=bounds,integer-divide-by-zero")
 fi
 "$@" "${flags[@]}"
 

@@ -39,6 +39,8 @@ endforeach()
 set_source_files_properties(${sim_sources} PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(runtime/sim/scheduler.cpp PROPERTIES COMPILE_OPTIONS "-O2;-g")
 set_source_files_properties(runtime/sim/hooks.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-optimize-sibling-calls")
+# ASan would take the marks that a dropped fiber leaves on its stack for overflows.
+set_property(SOURCE ${sim_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=address)
 set_source_files_properties(runtime/sim/symbols.cpp PROPERTIES COMPILE_DEFINITIONS
   "WICK_ROOT=\"${PROJECT_SOURCE_DIR}\";WICK_BACKTRACE_HEADER=\"${BACKTRACE_HEADER}\"")
 
