@@ -12,7 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Without a build type, CMake would not optimise, and the kernels would crawl.
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+  add_compile_options(-O2)
 endif()
 
 include(cmake/gpu_kernels.cmake)
