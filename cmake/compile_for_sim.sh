@@ -26,9 +26,11 @@ object=$2
 # Of an inline function such as std::min, the linker keeps one copy for the whole program, which
 # may be one without hooks. So this object's copies (W, and n for their groups) get names of their
 # own. Even two twins must not share one: libbacktrace then loses the lines of the code after it.
+# Clang also marks thread-local variables W, and of those there must be only one.
 {
-  "$nm" --defined-only "$object" | awk -v suffix=".sim$(cksum <<<"$object" | cut -d ' ' -f 1)" \
-    '$2 == "W" || ($2 == "n" && $3 ~ /^_Z/) { print $3, $3 suffix }' | sort -u
+  "$nm" --defined-only --format=sysv "$object" |
+    awk -F ' *[|] *' -v suffix=".sim$(cksum <<<"$object" | cut -d ' ' -f 1)" \
+      '($3 == "W" && $4 != "TLS") || ($3 == "n" && $1 ~ /^_Z/) { print $1, $1 suffix }' | sort -u
   for name in memcpy memmove memset; do echo "$name __tsan_$name"; done
 } >"$object.names"
 "$objcopy" --redefine-syms="$object.names" "$object"

@@ -66,14 +66,16 @@ target_compile_definitions(wick_simd INTERFACE
   HWY_WANT_AVX3_DL
   "WICK_TARGETS=(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_NEON|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
 target_compile_options(wick_simd INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)
-set_source_files_properties(${cpu_sources}
-  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~WICK_TARGETS")
-set_source_files_properties(quant/cpu.cpp
-  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_DL)")
-set_source_files_properties(attention/cpu.cpp matmul/cpu.cpp
-  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_ZEN4)")
-set_source_files_properties(runtime/cpu/instruction_set.cpp
-  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(WICK_TARGETS|HWY_AVX3_DL|HWY_AVX3_ZEN4)")
+# Highway's GetIndex picks from a file's own list of sets. A debug build does not inline it, and the
+# linker would keep one copy for all files, so each list gets a name of its own for it.
+function(wick_compile_for list_name more_targets)
+  set_property(SOURCE ${ARGN} PROPERTY COMPILE_DEFINITIONS
+    "HWY_DISABLED_TARGETS=~(WICK_TARGETS|${more_targets})" GetIndex=GetIndexIn${list_name})
+endfunction()
+wick_compile_for(Usual 0 ${cpu_sources})
+wick_compile_for(Vnni HWY_AVX3_DL quant/cpu.cpp)
+wick_compile_for(Bf16 HWY_AVX3_ZEN4 attention/cpu.cpp matmul/cpu.cpp)
+wick_compile_for(All "HWY_AVX3_DL|HWY_AVX3_ZEN4" runtime/cpu/instruction_set.cpp)
 
 # These leave their plain loops to the compiler's vectoriser.
 set_source_files_properties(elementwise/spans.cpp random/cpu.cpp

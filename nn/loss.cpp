@@ -8,7 +8,14 @@ Tensor mse_loss(const Tensor& prediction, const Tensor& target) {
   // Broadcasting [n, 1] against [n] would compare every prediction with every target.
   check(prediction.shape() == target.shape(), "mse_loss: the shapes {} and {} differ: reshape one",
         prediction.shape(), target.shape());
-  return mean(square(prediction - target));
+  const auto gradient = [](const Tensor& x, const Tensor& other) {
+    return wrt(x, [x = save(x), other = save(other)](const Tensor& grad) {
+      return (*x - *other) * (2 * to(grad, DType::f32) / x->numel());
+    });
+  };
+  const Tensor squares = raw::map(Formula::squared_error, prediction.detach(), target.detach());
+  return record("mse_loss", mean(squares), gradient(prediction, target),
+                gradient(target, prediction));
 }
 
 }  // namespace wick

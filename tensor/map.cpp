@@ -84,9 +84,10 @@ kernels::MapInput input_of(const Tensor& x, const Walk& walk) {
 void launch(const Tensor& out, Formula formula, const Operands& operands) {
   const auto [name, arity, kind] = info(formula);
   const Walk walk{out.shape(), raw::memory_order(out)};
+  const bool converts_to_floats = formula == Formula::identity && is_floating(out.dtype());
   kernels::Map job{formula,
                    out.numel(),
-                   kind != kernels::Kind::real,
+                   kind != kernels::Kind::real && !converts_to_floats,
                    out.mutable_address(),
                    out.dtype(),
                    layout_of(out, walk),

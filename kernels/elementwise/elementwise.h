@@ -62,6 +62,7 @@ enum class Kind {
   X(maximum_gradient, 3, real)    \
   X(where_at_most, 3, real)       \
   X(add_scaled, 3, real)          \
+  X(squared_error, 2, real)       \
   X(quantize, 3, real)
 // clang-format on
 

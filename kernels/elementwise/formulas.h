@@ -50,6 +50,14 @@ template <class T>
 WICK_FORMULA T minimum(T a, T b) {
   return select(a < b || is_nan(a), a, b);
 }
+// The same with one comparison, where the above has two.
+WICK_FORMULA Real maximum(Real a, Real b) {
+  return select(math::either_is_nan(a, b), Real(NAN), math::max(a, b));
+}
+WICK_FORMULA Real minimum(Real a, Real b) {
+  return select(math::either_is_nan(a, b), Real(NAN), math::min(a, b));
+}
+
 template <class T>
 WICK_FORMULA T clamp(T x, T low, T high) {
   return minimum(maximum(x, low), high);
@@ -153,6 +161,8 @@ WICK_FORMULA Real where_at_most(Real a, Real b, Real value) {
 }
 
 WICK_FORMULA Real add_scaled(Real a, Real b, Real scale) { return a + scale * b; }
+
+WICK_FORMULA Real squared_error(Real a, Real b) { return (a - b) * (a - b); }
 
 /// The integer code of x, not yet clamped. Like PyTorch it multiplies by 1/scale and adds the zero
 /// point after rounding: dividing, or adding first, gives another code next to a tie.

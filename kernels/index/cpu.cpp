@@ -1,5 +1,7 @@
 #include "kernels/index/index.h"
 
+#include <span>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/index/cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -62,7 +64,16 @@ void scatter_add(const ScatterAdd& job) {
   });
 }
 
+HWY_INLINE void add_rows(float* sums, Floats matrix, std::span<const int64_t> rows, int64_t width) {
+  for (const Chunk at : Chunks{width}) {
+    Real sum = at.load(sums);
+    for (const int64_t row : rows) sum += at.load(matrix + row * width);
+    at.store(sums, sum);
+  }
+}
+
 void sum_picked(const SumPicked& job) {
+  constexpr int64_t kRowsPerPass = 8;  // whose sum stays in a register
   const int64_t width = job.width;
   const int64_t cost = width * (1 + job.count / job.rows);
   parallel_for(job.outer * job.rows, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
@@ -71,9 +82,9 @@ void sum_picked(const SumPicked& job) {
       const Floats slab = job.picked + row / job.rows * job.count * width;
       const int64_t* range = job.starts + row % job.rows;
       for (const Chunk at : Chunks{width}) at.store(sums, 0);
-      for (int64_t pick = range[0]; pick < range[1]; ++pick) {
-        const Floats source = slab + job.sources[pick] * width;
-        for (const Chunk at : Chunks{width}) at.store(sums, at.load(sums) + at.load(source));
+      for (int64_t first = range[0]; first < range[1]; first += kRowsPerPass) {
+        const std::span some(job.sources + first, lesser(kRowsPerPass, range[1] - first));
+        add_rows(sums, slab, some, width);
       }
     }
   });

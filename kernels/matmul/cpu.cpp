@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/matmul/cpu_tiles.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
@@ -133,6 +134,33 @@ void multiply_by_dots(const Matmul& job, Rectangle part) {
   finish(job, part, result_rows(job, part));
 }
 
+/// Adds to `part` the products at the depths from `k` to `k + kDepth`.
+template <int kDepth>
+void add_scaled_rows(const Matmul& job, Rectangle part, int64_t k) {
+  const Words b{job.b.at(k, part.column).f32(), job.b.row_stride};
+  const float* bias = job.bias != nullptr ? job.bias + part.column : nullptr;
+  for (int64_t r = 0; r < part.rows; ++r) {
+    Real scales[kDepth];
+    for (int i = 0; i < kDepth; ++i) scales[i] = job.a.at(part.row + r, k + i)[0];
+    float* out = result_rows(job, part)[r];
+
+    for (const Chunk at : Chunks{part.columns}) {
+      Real sum = k > 0 ? at.load(out) : bias != nullptr ? at.load(bias) : 0;
+#pragma GCC unroll 8
+      for (int i = 0; i < kDepth; ++i) sum = multiply_add(scales[i], at.load(b.at(i, 0)), sum);
+      at.store(out, sum);
+    }
+  }
+}
+
+// With very few rows, or a depth of 1, the rows of b are scaled and added as they lie.
+void multiply_by_rows(const Matmul& job, Rectangle part) {
+  int64_t k = 0;
+  for (; k + 8 <= job.depth; k += 8) add_scaled_rows<8>(job, part, k);
+  for (; k < job.depth; ++k) add_scaled_rows<1>(job, part, k);
+  finish(job, part, result_rows(job, part));
+}
+
 // A linear layer on a small batch. Its weights would have to be transposed to be packed, so it is
 // cheaper to pack the examples instead, compute b' a', and transpose the small result.
 void multiply_flipped(const Matmul& job, Rectangle part) {
@@ -182,14 +210,23 @@ struct Grid {
   }
 };
 
-void matmul(const Matmul& job) {
-  const int64_t cost = (job.rows + kTileRows) * job.depth * job.columns / kMultipliesPerElement;
-  const bool is_linear_layer =
-      job.a.column_stride == 1 && job.b.row_stride == 1 && !job.out.is_bf16;
+using Method = void (*)(const Matmul&, Rectangle);
+
+/// The way for a single, thin product, or null if the blocked one is best.
+Method method_if_thin(const Matmul& job) {
+  if (job.batch > 1 || job.out.is_bf16) return nullptr;
+  const bool is_linear_layer = job.a.column_stride == 1 && job.b.row_stride == 1;
+  if (job.rows <= kFewRows && is_linear_layer) return multiply_by_dots;
+  const bool has_plain_rows = job.b.column_stride == 1 && !job.b.data.is_bf16;
+  if ((job.rows <= kFewRows || job.depth == 1) && has_plain_rows) return multiply_by_rows;
   const bool is_small_batch =
       job.rows <= kSmallBatch && job.rows < job.columns && job.depth >= kLongSum;
-  if (is_linear_layer && job.batch == 1 && (job.rows <= kFewRows || is_small_batch)) {
-    const auto multiply = job.rows <= kFewRows ? multiply_by_dots : multiply_flipped;
+  return is_linear_layer && is_small_batch ? multiply_flipped : nullptr;
+}
+
+void matmul(const Matmul& job) {
+  const int64_t cost = (job.rows + kTileRows) * job.depth * job.columns / kMultipliesPerElement;
+  if (const Method multiply = method_if_thin(job)) {
     const int64_t tiles = ceil_div(job.columns, kTileRows);
     return parallel_for(tiles, ceil_div(cost, tiles), [&](int64_t begin, int64_t end) HWY_ATTR {
       const int64_t column = begin * kTileRows;

@@ -73,8 +73,7 @@ struct WordReader {
       const Real second = count > kLanes ? Chunk{kLanes, count - kLanes}.load(from) : 0;
       return hn::OrderedDemote2To(halves, Chunk{0, count}.load(from).lanes, second.lanes);
     }
-    const auto* stored = static_cast<const hwy::bfloat16_t*>(from.address);
-    return count >= 2 * kLanes ? hn::LoadU(halves, stored) : hn::LoadN(halves, stored, count);
+    return load_some(halves, from.address, count);
   }
 
   HWY_INLINE static Real pair_up(Real first, Real second, bool are_rounded) {

@@ -7,6 +7,7 @@
 
 #include "kernels/matmul/cpu_pack.h"
 #include "kernels/narrow/cpu_rows.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {

@@ -12,18 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
 
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_some(Tag tag, const uint8_t* from, int64_t count) {
-  const auto* elements = reinterpret_cast<const hn::TFromD<Tag>*>(from);
-  return HWY_LIKELY(count >= static_cast<int64_t>(hn::MaxLanes(tag)))
-             ? hn::LoadU(tag, elements)
-             : hn::LoadN(tag, elements, count);
-}
-
 /// A vector of elements, of which there are `count`.
 template <Element kElement>
 HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
-  const hn::RebindToSigned<FloatTag> integers;
   if constexpr (kElement == Element::f32) {
     return load_some(kFloats, first, count);
   } else if constexpr (bits_of(kElement) == 16) {
@@ -32,7 +23,7 @@ HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
     return hn::PromoteTo(kFloats, hn::BitCast(hn::Rebind<Half, FloatTag>(), bits));
   } else if constexpr (kElement == Element::i8) {
     const auto codes = load_some(hn::Rebind<int8_t, FloatTag>(), first, count);
-    return hn::ConvertTo(kFloats, hn::PromoteTo(integers, codes));
+    return hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, codes));
   } else {
     // Each byte widens to two, and its high half moves into the second.
     const hn::Rebind<uint8_t, FloatTag> bytes;
@@ -40,7 +31,7 @@ HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
     const auto packed =
         hn::PromoteTo(pairs, load_some(hn::Half<decltype(bytes)>(), first, ceil_div(count, 2)));
     const auto spread = hn::And(hn::Or(packed, hn::ShiftLeft<4>(packed)), hn::Set(pairs, 0x0F0F));
-    return Real(hn::ConvertTo(kFloats, hn::PromoteTo(integers, hn::BitCast(bytes, spread)))) - 8;
+    return Real(hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, hn::BitCast(bytes, spread)))) - 8;
   }
 }
 

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "kernels/optimizer/cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/cpu/simd.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {

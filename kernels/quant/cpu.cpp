@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/quant/cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/cpu/simd.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
@@ -93,7 +93,7 @@ HWY_INLINE void finish_tile(const Int8Linear& job, const int32_t* sums, int64_t 
                             int64_t width) {
   for (const Chunk at : Chunks{width}) {
     const int64_t column = output + at.start;
-    const auto weight_sums = hn::LoadN(kSums, job.weight_sums + column, lesser(at.count, kLanes));
+    const auto weight_sums = load_some(kSums, job.weight_sums + column, at.count);
     const Real scale = at.load(job.scales + output);
     const Real bias = at.load(job.bias + output);
     for (int r = 0; r < kRows; ++r) {

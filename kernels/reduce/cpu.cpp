@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "kernels/reduce/cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/cpu/simd.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
@@ -18,20 +18,38 @@ T fold_one_by_one(const T* in, int64_t count, int64_t stride) {
   return result;
 }
 
+/// A step that may lose a NaN, which makes a maximum three times as fast.
+template <Formula kFormula>
+HWY_INLINE Real fold_numbers(Real a, Real b) {
+  if constexpr (kFormula == Formula::add) return a + b;
+  return kFormula == Formula::maximum ? math::max(a, b) : math::min(a, b);
+}
+
 // Along a row, each lane folds its share, and the lanes are folded at the end.
 template <Formula kFormula>
 float fold_row(const float* in, int64_t count) {
   if (count < 2 * kLanes) return fold_one_by_one<kFormula>(in, count, 1);
+  const auto fold = [](Real a, Real b) HWY_ATTR { return fold_numbers<kFormula>(a, b); };
   const Real neutral = kFormula == Formula::add ? 0 : in[0];
-  const auto fold = [](Real a, Real b) HWY_ATTR { return formula::evaluate<kFormula>(a, b); };
-  // Each step would wait for the one before it, if four were not folded among themselves first.
   Real folded = neutral;
-  for (; count >= 4 * kLanes; count -= 4 * kLanes, in += 4 * kLanes) {
-    folded = fold(folded, fold(fold(Chunk{0}.load(in), Chunk{kLanes}.load(in)),
-                               fold(Chunk{2 * kLanes}.load(in), Chunk{3 * kLanes}.load(in))));
+  Real sum = 0;  // which a NaN does not get past unseen
+  int64_t done = 0;
+  // Each step would wait for the one before it, if four were not folded among themselves first.
+  for (; done + 4 * kLanes <= count; done += 4 * kLanes) {
+    const Real a = Chunk{done}.load(in), b = Chunk{done + kLanes}.load(in);
+    const Real c = Chunk{done + 2 * kLanes}.load(in), d = Chunk{done + 3 * kLanes}.load(in);
+    folded = fold(folded, fold(fold(a, b), fold(c, d)));
+    sum += (a + b) + (c + d);
   }
-  for (const Chunk at : Chunks{count}) folded = fold(folded, at.load(in, neutral));
-  return fold_one_by_one<kFormula>(each_lane(folded).data(), kLanes, 1);
+  for (const Chunk at : Chunks{count - done}) {
+    folded = fold(folded, at.load(in + done, neutral));
+    sum += at.load(in + done);
+  }
+  if (kFormula == Formula::add)
+    return fold_one_by_one<kFormula>(each_lane(folded).data(), kLanes, 1);
+  if (std::isnan(sum_of_lanes(sum))) return fold_one_by_one<kFormula>(in, count, 1);
+  return kFormula == Formula::maximum ? hn::ReduceMax(kFloats, folded.lanes)
+                                      : hn::ReduceMin(kFloats, folded.lanes);
 }
 
 // Down the columns, whole rows are folded into `out`, so memory is read in order.
@@ -40,9 +58,8 @@ void fold_columns(float* out, Floats in, int64_t rows, int64_t columns) {
   copy_floats(out, in, columns);
   for (int64_t r = 1; r < rows; ++r) {
     const Floats row = in + r * columns;
-    for (const Chunk at : Chunks{columns}) {
+    for (const Chunk at : Chunks{columns})
       at.store(out, formula::evaluate<kFormula>(at.load(out), at.load(row)));
-    }
   }
 }
 
@@ -77,7 +94,7 @@ void reduce(const Reduce& job) {
 }
 
 template <class T>
-void arg_reduce_as(const ArgReduce& job) {
+void arg_reduce_one_by_one(const ArgReduce& job) {
   parallel_for(job.outer * job.inner, job.length, [&](int64_t begin, int64_t end) HWY_ATTR {
     for (int64_t result = begin; result < end; ++result) {
       const T* in = static_cast<const T*>(job.in) + job.offset(result);
@@ -102,7 +119,15 @@ int64_t position_of_extreme(const float* in, int64_t length, bool largest) {
   return 0;
 }
 
-// Each lane walks down a column, and keeps the position as a float.
+void arg_reduce_rows(const ArgReduce& job) {
+  parallel_for(job.outer, job.length, [&](int64_t begin, int64_t end) HWY_ATTR {
+    const auto* in = static_cast<const float*>(job.in);
+    for (int64_t row = begin; row < end; ++row)
+      job.out[row] = position_of_extreme(in + row * job.length, job.length, job.largest);
+  });
+}
+
+// Each lane walks down a column, and keeps the position as a float, which is exact up to 2^24.
 void positions_down_columns(const ArgReduce& job, int64_t slab, Chunk at) {
   const float* in = static_cast<const float*>(job.in) + slab * job.length * job.inner;
   const Real sign = job.largest ? 1 : -1;
@@ -119,24 +144,21 @@ void positions_down_columns(const ArgReduce& job, int64_t slab, Chunk at) {
     job.out[slab * job.inner + at.start + lane] = static_cast<int64_t>(positions[lane]);
 }
 
+void arg_reduce_columns(const ArgReduce& job) {
+  const int64_t chunks = ceil_div(job.inner, kLanes);
+  const int64_t cost = job.length * lesser(job.inner, kLanes);
+  parallel_for(job.outer * chunks, cost, [&](int64_t begin, int64_t end) HWY_ATTR {
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t start = i % chunks * kLanes;
+      positions_down_columns(job, i / chunks, {start, job.inner - start});
+    }
+  });
+}
+
 void arg_reduce(const ArgReduce& job) {
-  if (job.dtype == DType::f32 && (job.inner == 1 || job.length <= 1 << 24)) {
-    const int64_t chunks = ceil_div(job.inner, kLanes);
-    return parallel_for(job.outer * chunks, job.length * lesser(job.inner, kLanes),
-                        [&](int64_t begin, int64_t end) HWY_ATTR {
-                          for (int64_t i = begin; i < end; ++i) {
-                            if (job.inner == 1) {
-                              job.out[i] = position_of_extreme(
-                                  static_cast<const float*>(job.in) + i * job.length, job.length,
-                                  job.largest);
-                            } else {
-                              const int64_t start = i % chunks * kLanes;
-                              positions_down_columns(job, i / chunks, {start, job.inner - start});
-                            }
-                          }
-                        });
-  }
-  job.dtype == DType::i64 ? arg_reduce_as<int64_t>(job) : arg_reduce_as<float>(job);
+  if (job.dtype == DType::i64) return arg_reduce_one_by_one<int64_t>(job);
+  if (job.inner == 1) return arg_reduce_rows(job);
+  job.length <= 1 << 24 ? arg_reduce_columns(job) : arg_reduce_one_by_one<float>(job);
 }
 
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE

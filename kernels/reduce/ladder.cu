@@ -37,6 +37,7 @@ void sum_by(const SumRung& job) {
   const int64_t groups = ceil_div(job.count, group);
   float* out = groups == 1 ? job.out : job.scratch;
   if (job.method == SumMethod::tree) {
+    static_assert((kBlockSize & (kBlockSize - 1)) == 0, "the tree needs a power of two");
     launch_threads(sum_tree, job.count, out, job.in, job.count);
   } else {
     reduce({Formula::add, DType::f32, out, job.in, 1, job.count, 1, group});

@@ -8,7 +8,7 @@ __global__ void rotary_pairs(Rotary job) {
   const int64_t pair = thread_number() % job.pairs;
   const int64_t head = thread_number() / job.pairs % job.heads;
   const int64_t token = thread_number() / job.pairs / job.heads;
-  if (token < job.tokens) job.apply(job.turn_of(token, pair), token, head, pair);
+  if (token < job.tokens) job.apply(job.turn_of(token, job.speed_of(pair)), token, head, pair);
 }
 
 void rotary(const Rotary& job) {

@@ -22,9 +22,11 @@ struct Rotary {
     float cosine, sine;
   };
 
+  WICK_HOST_DEVICE float speed_of(int64_t pair) const {
+    return 1 / powf(base, static_cast<float>(pair) / static_cast<float>(pairs));
+  }
   // The angle is rounded to f32 as it was when the published models were trained.
-  WICK_HOST_DEVICE Turn turn_of(int64_t token, int64_t pair) const {
-    const float speed = 1 / powf(base, static_cast<float>(pair) / static_cast<float>(pairs));
+  WICK_HOST_DEVICE Turn turn_of(int64_t token, float speed) const {
     const float angle = direction * static_cast<float>(positions[token]) * speed;
     return {cosf(angle), sinf(angle)};
   }

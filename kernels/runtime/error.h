@@ -34,7 +34,10 @@ struct ToStringFormatter {
 
   template <class T>
   auto format(const T& value, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}", to_string(value));
+    // Not fmt::format_to, which Clang cannot link to a fmt 9 that GCC has built.
+    auto out = context.out();
+    for (const char c : to_string(value)) *out++ = c;
+    return out;
   }
 };
 

@@ -68,7 +68,7 @@ __device__ __forceinline__ float warp_max(float value) {
 }
 
 // Formulas that all devices share are written for a type `Real` and the functions in `math`.
-// Here a Real is one float. In cpu/simd.h it is a vector of them.
+// Here a Real is one float. In cpu/simd.h and cpu/simd_math.h it is a vector of them.
 using Real = float;
 #define WICK_FORMULA __device__ __forceinline__
 
@@ -81,6 +81,7 @@ WICK_FORMULA T select(bool condition, T yes, T no) {
 WICK_FORMULA float abs(float x) { return fabsf(x); }
 WICK_FORMULA float min(float x, float y) { return fminf(x, y); }
 WICK_FORMULA float max(float x, float y) { return fmaxf(x, y); }
+WICK_FORMULA bool either_is_nan(float x, float y) { return x != x || y != y; }
 WICK_FORMULA float round(float x) { return rintf(x); }
 WICK_FORMULA float floor(float x) { return floorf(x); }
 WICK_FORMULA float sqrt(float x) { return sqrtf(x); }

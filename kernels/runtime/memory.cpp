@@ -80,6 +80,11 @@ class Cache {
     statistics_.peak_bytes_in_use = statistics_.bytes_in_use;
   }
 
+  void count_copy_to_host() {
+    const std::lock_guard lock(mutex_);
+    ++statistics_.copies_to_host;
+  }
+
   MemoryStatistics statistics() {
     const std::lock_guard lock(mutex_);
     return statistics_;
@@ -185,6 +190,8 @@ int64_t size_class(int64_t bytes) {
 
 void copy_bytes(Device to_device, void* to, Device from_device, const void* from, int64_t bytes) {
   if (bytes == 0) return;
+  if (to_device == Device::cpu && from_device != Device::cpu)
+    cache_of(from_device).count_copy_to_host();
   if (to_device == Device::sim) sim::note_host_write(to, bytes);
   if (to_device == Device::cuda && from_device != Device::cuda)
     return cuda::upload(to, from, bytes);

@@ -48,6 +48,7 @@ struct MemoryStatistics {
   int64_t peak_bytes_in_use = 0;
   int64_t bytes_cached = 0;
   int64_t system_allocations = 0;  ///< how often the cache had no block to give
+  int64_t copies_to_host = 0;      ///< each of which waits for all the work before it
 };
 
 MemoryStatistics memory_statistics(Device device);

@@ -12,22 +12,23 @@ namespace wick::kernels::cpu::HWY_NAMESPACE {
 
 constexpr int64_t kCostPerElement = 4;
 
-void softmax_row(float* out, const float* in, int64_t length, bool log) {
-  const Exponentials row = exponentiate_row(out, in, length);
+// The exponentials wait in `room`, which is aligned and in the cache, as a row of `out` is not.
+void softmax_row(float* out, const float* in, int64_t length, bool log, float* room) {
+  const Exponentials row = exponentiate_row(room, in, length);
   if (log) {
     const float log_sum = logf(row.sum);
     for (const Chunk at : Chunks{length}) at.store(out, at.load(in) - row.max - log_sum);
   } else {
     const float share = 1 / row.sum;
-    for (const Chunk at : Chunks{length}) at.store(out, at.load(out) * share);
+    for (const Chunk at : Chunks{length}) at.store(out, at.load(room) * share);
   }
 }
 
 void softmax(const Softmax& job) {
   parallel_for(job.rows, kCostPerElement * job.columns, [&](int64_t begin, int64_t end) HWY_ATTR {
-    for (int64_t row = begin; row < end; ++row) {
-      softmax_row(job.out + row * job.columns, job.in + row * job.columns, job.columns, job.log);
-    }
+    float* room = scratch(job.columns);
+    for (int64_t at = begin * job.columns; at < end * job.columns; at += job.columns)
+      softmax_row(job.out + at, job.in + at, job.columns, job.log, room);
   });
 }
 

@@ -6,7 +6,7 @@
 #define WICK_CPU_ROW_H
 #endif
 
-#include "kernels/runtime/cpu/simd.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
@@ -22,7 +22,7 @@ HWY_INLINE Exponentials exponentiate_row(float* out, const float* in, int64_t le
                                          float scale = 1) {
   Real largest = -INFINITY;
   for (const Chunk at : Chunks{length}) {
-    largest = hn::Max(largest.lanes, at.load(in, -INFINITY).lanes);
+    largest = math::max(largest, at.load(in, -INFINITY));
   }
   const float max = hn::ReduceMax(kFloats, largest.lanes);
 

@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/matmul/cpu_pack.h"
+#include "kernels/runtime/cpu/simd_math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
@@ -54,7 +55,6 @@ void multiply_block(const SparseLinear& job, int64_t first, int64_t rows) {
 
 // For a single example, the lanes gather its scattered inputs after all.
 void multiply_row(const SparseLinear& job, int64_t row) {
-  const hn::RebindToSigned<FloatTag> indices;
   float* in = scratch(job.inputs + job.outputs);
   float* sums = in + job.inputs;
   copy_floats(in, job.in + row * job.inputs, job.inputs);
@@ -62,8 +62,7 @@ void multiply_row(const SparseLinear& job, int64_t row) {
     const int32_t first = job.starts[output];
     Real sum = 0;
     for (const Chunk at : Chunks{job.starts[output + 1] - first}) {
-      const auto columns =
-          hn::LoadN(indices, job.columns + first + at.start, lesser(at.count, kLanes));
+      const auto columns = load_some(kIntegers, job.columns + first + at.start, at.count);
       sum +=
           at.load(job.values + first) * at.without_padding(hn::GatherIndex(kFloats, in, columns));
     }
@@ -76,16 +75,16 @@ void sparse_linear(const SparseLinear& job) {
   static constexpr std::array kBlocks = {&multiply_block<1>, &multiply_block<2>, &multiply_block<3>,
                                          &multiply_block<kMostVectors>};
   const int64_t cost = kLanes * (job.inputs + job.outputs) + job.count;
+  // The same last few rows go singly, however the threads divide the rest.
+  const int64_t left_over = job.rows % kLanes;
+  const int64_t in_blocks = job.rows - (left_over <= kFewRows ? left_over : 0);
   parallel_for(ceil_div(job.rows, kLanes), cost, [&](int64_t begin, int64_t end) HWY_ATTR {
-    const int64_t last = lesser(end * kLanes, job.rows);
+    const int64_t last = lesser(end * kLanes, in_blocks);
     for (int64_t first = begin * kLanes; first < last; first += kMostVectors * kLanes) {
       const int64_t rows = lesser(kMostVectors * kLanes, last - first);
-      if (rows > kFewRows) {
-        kBlocks[ceil_div(rows, kLanes) - 1](job, first, rows);
-      } else {
-        for (int64_t row = first; row < last; ++row) multiply_row(job, row);
-      }
+      kBlocks[ceil_div(rows, kLanes) - 1](job, first, rows);
     }
+    for (int64_t row = last; row < lesser(end * kLanes, job.rows); ++row) multiply_row(job, row);
   });
 }
 

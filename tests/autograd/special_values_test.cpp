@@ -52,6 +52,70 @@ TEST_CASE("pow agrees with the C library, also for negative bases", "[autograd][
   });
 }
 
+TEST_CASE("log and pow keep their digits over the whole range of floats", "[autograd][devices]") {
+  on_every_device([](Device device) {
+    // Bases near 1 take large exponents, which magnify any error in the logarithm.
+    const Tensor logs = cat({rand({1000}) * 188 - 100, randn({1000}) * 0.2});
+    const Tensor x = exp(logs);
+    const Tensor y = (rand({2000}) * 160 - 80) / logs;
+    const std::vector<double> xs = x.to_vector<double>();
+    const std::vector<double> ys = y.to_vector<double>();
+    std::vector<double> logarithms = log(to(x, device)).to_vector<double>();
+    std::vector<double> powers = pow(to(x, device), to(y, device)).to_vector<double>();
+    for (size_t i = 0; i < xs.size(); ++i) {
+      logarithms[i] /= std::log(xs[i]);
+      powers[i] /= std::pow(xs[i], ys[i]);
+    }
+    CHECK_CLOSE(logarithms, std::vector<double>(xs.size(), 1), 2e-7);
+    CHECK_CLOSE(powers, std::vector<double>(xs.size(), 1), 3e-7);
+  });
+}
+
+TEST_CASE("whole powers of whole numbers are exact on the CPU", "[autograd][devices]") {
+  on_every_device([](Device device) {
+    if (device != Device::cpu) return;
+    const Tensor x = arange(128) + 1;
+    CHECK_CLOSE(pow(x, 2), x * x, 0);
+    CHECK_CLOSE(pow(-x, 3), -x * x * x, 0);
+    CHECK_CLOSE(pow(x * x, 0.5), x, 0);
+    CHECK(pow(2, x - 1).to_vector()[127] == 0x1p127f);
+  });
+}
+
+TEST_CASE("a float that no integer can hold becomes 0", "[autograd][devices]") {
+  on_every_device([](Device device) {
+    const Tensor x = tensor({-2.9, 2.9, 0x1p62, 0x1p63, -INFINITY, NAN, -0x1p40}, {7}, device);
+    CHECK(to(x, DType::i64).to_vector<int64_t>() ==
+          std::vector<int64_t>{-2, 2, int64_t{1} << 62, 0, 0, 0, -(int64_t{1} << 40)});
+  });
+}
+
+TEST_CASE("operands whose rows have different lengths stay in step", "[autograd]") {
+  for (const Shape& shape : {Shape{3, 23, 32}, {2, 5, 257}, {2, 3, 2500}, {40, 300, 3}}) {
+    CAPTURE(shape);
+    const Tensor across = transpose(randn(shape.with(1, shape[2]).with(2, shape[1])));
+    const Tensor sliced = slice(randn(shape.with(1, shape[1] + 1)), 1, 1);
+    for (const int axis : {0, 1, 2}) {
+      const Tensor repeated = randn(shape.with(axis, 1));
+      const Tensor out = slice(zeros(shape.with(2, shape[2] + 1)), 2, 1);
+      raw::map_into(out, Formula::add_scaled, across, sliced, repeated);
+      const auto element = [&](const Tensor& x, int64_t i) {
+        const Shape strides = expand(x, shape).strides();
+        return static_cast<const float*>(
+            x.address())[i / shape[2] / shape[1] * strides[0] +
+                         i / shape[2] % shape[1] * strides[1] + i % shape[2] * strides[2]];
+      };
+      std::vector<double> found;
+      std::vector<double> expected;
+      for (int64_t i = 0; i < out.numel(); ++i) {
+        found.push_back(element(out, i));
+        expected.push_back(element(across, i) + element(repeated, i) * element(sliced, i));
+      }
+      CHECK_CLOSE(found, expected, 1e-6);
+    }
+  }
+}
+
 TEST_CASE("a result is permuted as its operands are", "[autograd][devices]") {
   on_every_device([](Device device) {
     const Tensor x = permute(randn({3, 40, 50}, device), {2, 0, 1});
@@ -71,12 +135,13 @@ TEST_CASE("NaN is never hidden", "[autograd][devices]") {
     const Tensor x = ones({100}, {.device = device});
     assign(select(x, 0, 41), NAN);
     for (const Tensor& result :
-         {amax(x), amin(x), sum(relu(x)), sum(maximum(2, x)), sum(clamp(x, 0, 1)),
-          select(softmax(x), 0, 0),
+         {amax(x), amin(x), sum(relu(x)), sum(maximum(2, x)), sum(minimum(x, 2)),
+          amax(slice(x, 0, 40, 43)), sum(clamp(x, 0, 1)), select(softmax(x), 0, 0),
           sum(linear(x, ones({2, 100}, x.options()), {}, Activation::relu))}) {
       CHECK(std::isnan(result.item()));
     }
     CHECK(argmax(x).item<int>() == 41);
+    CHECK(amax(where(x == x, INFINITY, -INFINITY)).item() == INFINITY);
     CHECK(sum(x != x).item<int>() == 1);
   });
 }

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "kernels/runtime/sim/profile.h"
+#include "kernels/runtime/sim/symbols.h"
 #include "tests/kernels/own_kernels.h"
 #include "tests/support.h"
 
@@ -82,6 +83,12 @@ TEST_CASE("devices are chosen by name, and one that does not work says why", "[k
   CHECK_FAILS(choose_device("gpu"), "unknown device 'gpu'");
   if (!is_available(Device::cuda))
     CHECK_FAILS(zeros({1}, {.device = Device::cuda}), "cuda is not available: ");
+}
+
+TEST_CASE("a constant that is aligned like a shared array is not taken for one", "[kernels]") {
+  alignas(65536) static constexpr std::array<int, 4> kTable = {1, 2, 3, 4};
+  CHECK_FALSE(
+      kernels::sim::shared_array_near(reinterpret_cast<uintptr_t>(kTable.data())).has_value());
 }
 
 }  // namespace

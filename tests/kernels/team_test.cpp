@@ -51,5 +51,18 @@ TEST_CASE("an exception in any part reaches the caller", "[kernels]") {
   CHECK(faulty_jobs() == 0);
 }
 
+TEST_CASE("a helper that was woken may use all cores again", "[kernels]") {
+  const int cores = kernels::cpu::usable_cores();
+  for (int round = 0; round < 3; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    std::atomic<int> helpers_cores = 0;
+    kernels::cpu::run_on_team(2, [&](int part) {
+      if (part == 1) helpers_cores = kernels::cpu::usable_cores();
+      while (helpers_cores == 0) std::this_thread::yield();
+    });
+    CHECK(helpers_cores == cores);
+  }
+}
+
 }  // namespace
 }  // namespace wick::test

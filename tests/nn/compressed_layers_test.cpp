@@ -129,6 +129,21 @@ TEST_CASE("narrow weights are within half a step, and are the ones multiplied",
   CHECK_FAILS(NarrowLinear(nn::Linear(4, 4), {4, 48}), "power of two");
 }
 
+TEST_CASE("a sparse layer gives the same bits with any number of threads", "[nn][devices]") {
+  on_every_device([](Device device) {
+    if (device != Device::cpu) return;
+    nn::prune::SparseLinear layer(
+        nn::Linear(randn({200, 300}) * (rand({200, 300}) < 0.5), randn({200})));
+    const Tensor x = randn({17, 300});
+    const int before = thread_count();
+    set_thread_count(1);
+    const Tensor alone = layer(x);
+    set_thread_count(5);
+    CHECK_CLOSE(layer(x), alone, 0);
+    set_thread_count(before);
+  });
+}
+
 TEST_CASE("a sparse layer computes what the dense one does", "[nn][devices][sanitize]") {
   on_every_device([](Device device) {
     // The first output has no weights at all.

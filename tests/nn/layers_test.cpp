@@ -48,6 +48,9 @@ TEST_CASE("losses give PyTorch's values and gradients", "[nn][devices]") {
       CHECK_CLOSE(loss, expected.at(name + ".loss"));
       CHECK_CLOSE(grad_of(logits), expected.at(name + ".grad"));
     }
+    set_grad(logits, {});
+    backward(mse_loss(expected.at("loss.target"), logits));
+    CHECK_CLOSE(grad_of(logits), expected.at("mse.grad"));
   });
   CHECK_FAILS(mse_loss(zeros({3, 1}), zeros({3})), "the shapes [3, 1] and [3] differ");
 }

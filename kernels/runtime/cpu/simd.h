@@ -9,7 +9,6 @@
 #define WICK_SIMD_H
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -80,7 +79,27 @@ HWY_INLINE std::array<float, kLanes> each_lane(Real x) {
   return values;
 }
 
-/// As many bf16 as a Real has floats.
+/// A vector of any type, from an array with `count` elements left. Lanes past its end are zeros.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_some(Tag tag, const void* from, int64_t count) {
+  const auto* elements = static_cast<const hn::TFromD<Tag>*>(from);
+  return HWY_LIKELY(count >= static_cast<int64_t>(hn::MaxLanes(tag)))
+             ? hn::LoadU(tag, elements)
+             : hn::LoadN(tag, elements, count);
+}
+
+template <class Tag>
+HWY_INLINE void store_some(Tag tag, void* to, int64_t count, hn::Vec<Tag> x) {
+  auto* elements = static_cast<hn::TFromD<Tag>*>(to);
+  const bool is_whole = count >= static_cast<int64_t>(hn::MaxLanes(tag));
+  HWY_LIKELY(is_whole) ? hn::StoreU(x, tag, elements) : hn::StoreN(x, tag, elements, count);
+}
+
+/// As many 32-bit integers as a Real has floats.
+using IntegerTag = hn::RebindToSigned<FloatTag>;
+constexpr IntegerTag kIntegers;
+
+/// As many bf16.
 using Bf16Tag = hn::Rebind<hwy::bfloat16_t, FloatTag>;
 constexpr Bf16Tag kBf16s;
 
@@ -106,22 +125,18 @@ struct Chunk {
   }
 
   HWY_INLINE void store(float* array, Real x) const {
-    is_whole() ? hn::StoreU(x.lanes, kFloats, array + start)
-               : hn::StoreN(x.lanes, kFloats, array + start, count);
+    store_some(kFloats, array + start, count, x.lanes);
   }
 
   /// The same for arrays that may be bf16.
   HWY_INLINE Real load(Floats array) const {
     if (!array.is_bf16) return load(array.f32());
-    const auto* from = static_cast<const hwy::bfloat16_t*>(array.address) + start;
-    return hn::PromoteTo(kFloats,
-                         is_whole() ? hn::LoadU(kBf16s, from) : hn::LoadN(kBf16s, from, count));
+    return hn::PromoteTo(kFloats, load_some(kBf16s, array.bf16() + start, count));
   }
 
   HWY_INLINE void store(MutableFloats array, Real x) const {
     if (!array.is_bf16) return store(array.f32(), x);
-    auto* to = reinterpret_cast<hwy::bfloat16_t*>(array.bf16()) + start;
-    is_whole() ? hn::StoreU(to_bf16(x), kBf16s, to) : hn::StoreN(to_bf16(x), kBf16s, to, count);
+    store_some(kBf16s, array.bf16() + start, count, to_bf16(x));
   }
 };
 
@@ -144,118 +159,6 @@ HWY_INLINE void copy_floats(MutableFloats to, Floats from, int64_t count) {
   for (const Chunk at : Chunks{count}) at.store(to, at.load(from));
 }
 
-// The same functions as `math` in gpu.h, lane by lane. Highway's own versions cover finite
-// arguments in a stated range; the rest is added here.
-namespace math {
-
-HWY_INLINE Real select(Mask condition, Real yes, Real no) {
-  return hn::IfThenElse(condition.lanes, yes.lanes, no.lanes);
-}
-
-template <class T>
-HWY_INLINE T select(bool condition, T yes, T no) {
-  return condition ? yes : no;
-}
-
-HWY_INLINE Real abs(Real x) { return hn::Abs(x.lanes); }
-/// These two may lose a NaN.
-HWY_INLINE Real min(Real x, Real y) { return hn::Min(x.lanes, y.lanes); }
-HWY_INLINE Real max(Real x, Real y) { return hn::Max(x.lanes, y.lanes); }
-HWY_INLINE Real round(Real x) { return hn::Round(x.lanes); }
-HWY_INLINE Real floor(Real x) { return hn::Floor(x.lanes); }
-HWY_INLINE Real sqrt(Real x) { return hn::Sqrt(x.lanes); }
-
-/// x * 2^n for a whole n from -200 to 200.
-HWY_INLINE Real times_power_of_two(Real x, Real n) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return hn::Vec<FloatTag>{_mm512_scalef_ps(x.lanes.raw, n.lanes.raw)};
-#else
-  // Write n into the exponent bits of a float. It may not fit into one, so use two.
-  const hn::RebindToSigned<FloatTag> integers;
-  const auto biased = hn::Add(hn::ConvertInRangeTo(integers, n.lanes), hn::Set(integers, 2 * 127));
-  const auto half = hn::ShiftRight<1>(biased);
-  return x * hn::BitCast(kFloats, hn::ShiftLeft<23>(half)) *
-         hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::Sub(biased, half)));
-#endif
-}
-
-/// e^x = 2^n e^r with |r| at most log(2) / 2, where seven terms of the Taylor series are enough.
-/// Attention spends much of its time here, and this takes half the instructions of Highway's.
-HWY_INLINE Real exp(Real x) {
-  x = select(x < -105, -105, select(x > 89, 89, x));  // beyond these it is 0 or infinite anyway
-  const Real n = round(x * 1.44269504f);
-  // log(2) comes in two parts. The first has so few digits that its product with n is exact.
-  const Real r = x - n * 0.693359375f + n * 2.12194440e-4f;
-  const Real series =
-      1 + r * (1 + r * (1 / 2.0f +
-                        r * (1 / 6.0f + r * (1 / 24.0f + r * (1 / 120.0f + r * (1 / 720.0f))))));
-  return times_power_of_two(series, n);
-}
-
-HWY_INLINE Real log(Real x) {
-  const Real finite = select(x < INFINITY, hn::Log(kFloats, x.lanes), x);
-  return select(x > 0, finite, select(x == 0, -INFINITY, NAN));
-}
-
-HWY_INLINE Real tanh(Real x) { return select(x == x, hn::Tanh(kFloats, x.lanes), x); }
-
-/// The slow way, through the C library.
-template <class Function>
-Real lane_by_lane(Real x, Real y, Function function) {
-  std::array xs = each_lane(x);
-  const std::array ys = each_lane(y);
-  for (int64_t lane = 0; lane < kLanes; ++lane) xs[lane] = function(xs[lane], ys[lane]);
-  return Chunk{}.load(xs.data());
-}
-
-/// e^(y log x), in double precision, since the exponential magnifies every error before it. Zeros,
-/// infinities and roots of negative numbers are left to the C library.
-inline Real pow(Real x, Real y) {
-  const Mask is_unusual = x == 0 || x * 0 + y * 0 != 0 || select(x < 0, y - round(y), 0) != 0;
-  if (!hn::AllFalse(kFloats, is_unusual.lanes)) return lane_by_lane(x, y, powf);
-  const hn::ScalableTag<double> doubles;
-  const hn::Rebind<float, decltype(doubles)> halves;
-  std::array xs = each_lane(abs(x));
-  const std::array ys = each_lane(y);
-  for (size_t i = 0; i < xs.size(); i += hn::Lanes(doubles)) {
-    const auto exponent =
-        hn::Mul(hn::PromoteTo(doubles, hn::LoadU(halves, &ys[i])),
-                hn::Log(doubles, hn::PromoteTo(doubles, hn::LoadU(halves, &xs[i]))));
-    const auto held = hn::Clamp(exponent, hn::Set(doubles, -200), hn::Set(doubles, 200));
-    hn::StoreU(hn::DemoteTo(halves, hn::Exp(doubles, held)), halves, &xs[i]);
-  }
-  const Real magnitude = Chunk{}.load(xs.data());
-  const Real of_negative = select(y == 2 * round(y * 0.5f), magnitude, -magnitude);
-  return select(x < 0, of_negative, magnitude);
-}
-
-HWY_INLINE bool is_small_angle(Real x) { return hn::AllTrue(kFloats, (abs(x) < 1000).lanes); }
-
-HWY_INLINE Real sin(Real x) {
-  if (is_small_angle(x)) return hn::Sin(kFloats, x.lanes);
-  return lane_by_lane(x, x, [](float angle, float /*unused*/) { return sinf(angle); });
-}
-
-HWY_INLINE Real cos(Real x) {
-  if (is_small_angle(x)) return hn::Cos(kFloats, x.lanes);
-  return lane_by_lane(x, x, [](float angle, float /*unused*/) { return cosf(angle); });
-}
-
-/// Formula 7.1.26 of Abramowitz and Stegun, good to 1.5e-7. Near zero that is no longer small
-/// beside the result, so the Taylor series takes over.
-HWY_INLINE Real erf(Real x) {
-  const Real t = 1 / (1 + 0.3275911f * abs(x));
-  const Real polynomial =
-      t * (0.254829592f +
-           t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
-  const Real square = x * x;
-  // Stopping at e^-30 changes nothing beside 1, and keeps clear of the slow subnormal numbers.
-  const Real magnitude = 1 - polynomial * exp(select(square < 30, -square, -30));
-  const Real series = x * (1.128379167f + square * (-0.376126389f + square * 0.112837917f));
-  return select(square < 0.015f, series, select(x < 0, -magnitude, magnitude));
-}
-
-}  // namespace math
 }  // namespace wick::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

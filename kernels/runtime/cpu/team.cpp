@@ -3,6 +3,7 @@
 // only offered to it, and the caller takes back what has not been started.
 #include "kernels/runtime/cpu/team.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <atomic>
@@ -52,14 +53,26 @@ struct Job {
   }
 };
 
+cpu_set_t allowed_cores() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  return allowed;
+}
+
 class Helper {
  public:
-  explicit Helper(int part) { std::thread(&Helper::serve, this, part).detach(); }
+  explicit Helper(int part) : thread_(&Helper::serve, this, part) {}
 
   void offer(Job* job) {
     offer_ = job;
     if (!is_asleep_) return;
     const std::lock_guard lock(mutex_);
+    if (!is_asleep_) return;
+    // Linux often wakes a thread on its waker's core, and may leave both there for a long time.
+    cpu_set_t elsewhere = cores_;
+    CPU_CLR(sched_getcpu(), &elsewhere);
+    if (CPU_COUNT(&elsewhere) > 0)
+      pthread_setaffinity_np(thread_.native_handle(), sizeof(elsewhere), &elsewhere);
     alarm_.notify_one();
   }
 
@@ -73,8 +86,10 @@ class Helper {
     while (true) {
       if (!watch_for(has_offer, 3ms)) {
         std::unique_lock lock(mutex_);
+        cores_ = allowed_cores();
         is_asleep_ = true;
         if (!has_offer()) alarm_.wait(lock);
+        sched_setaffinity(0, sizeof(cores_), &cores_);
         is_asleep_ = false;
       }
       if (Job* job = take()) job->run(part);
@@ -85,6 +100,8 @@ class Helper {
   std::atomic<bool> is_asleep_ = false;
   std::mutex mutex_;
   std::condition_variable alarm_;
+  cpu_set_t cores_{};  // on which it may run
+  std::thread thread_;
 };
 
 struct Team {
@@ -119,8 +136,7 @@ void run_on_team(int parts, FunctionRef<void(int)> body) {
 bool is_in_team() { return in_team; }
 
 int usable_cores() {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof(allowed), &allowed);
+  const cpu_set_t allowed = allowed_cores();
   return CPU_COUNT(&allowed);
 }
 

@@ -83,6 +83,7 @@ void Counts::operator+=(const Counts& other) {
 }
 
 void Counters::start_launch(const std::string& kernel) {
+  ++launches_;
   open_.clear();  // what a launch with a finding has left
   kernel_ = std::ranges::find(kernels_, kernel) - kernels_.begin();
   if (kernel_ == kernels_.size()) kernels_.push_back(kernel);

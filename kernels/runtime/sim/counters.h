@@ -32,6 +32,7 @@ class Counters {
   }
 
   std::vector<LineCounts> lines() const;
+  int64_t launches() const { return launches_; }
   int64_t blocks() const { return blocks_; }
 
  private:
@@ -53,7 +54,7 @@ class Counters {
 
   std::vector<std::string> kernels_;
   size_t kernel_ = 0;
-  int64_t blocks_ = 0;
+  int64_t launches_ = 0, blocks_ = 0;
   std::map<std::pair<unsigned, Instruction>, OpenRequests> open_;  // by warp
   std::map<std::pair<size_t, Instruction>, Total> totals_;         // by kernel
 };

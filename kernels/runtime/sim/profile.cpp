@@ -103,6 +103,8 @@ Counts Profile::total(const std::string& kernel) const {
   return total;
 }
 
+int64_t Profile::launches() const { return counters_->launches(); }
+
 int64_t Profile::blocks() const { return counters_->blocks(); }
 
 std::string Profile::table() const {

@@ -54,7 +54,9 @@ class Profile {
   /// Of the kernel with this name, or of all.
   Counts total(const std::string& kernel = "") const;
 
-  /// How many have run, in all launches.
+  int64_t launches() const;
+
+  /// How many blocks have run, in all launches.
   int64_t blocks() const;
 
   /// A row for each kernel, and under it one for each of its lines.

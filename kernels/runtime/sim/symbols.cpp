@@ -94,7 +94,7 @@ std::optional<SharedArray> shared_array_near(uintptr_t address) {
   const uintptr_t begin =
       base + (address + kSharedAlignment / 16 - base) / kSharedAlignment * kSharedAlignment;
   const Symbol symbol = symbol_at(begin);
-  if (symbol.begin != begin) return {};
+  if (symbol.begin != begin || is_constant(begin)) return {};  // a constant lies there by chance
   // Well inside a variable of another name, it is the host's, which just happens to lie close by.
   const uintptr_t owner = symbol_at(address).begin;
   if (owner != 0 && owner != begin && address - (begin - 256) >= symbol.bytes + 512) return {};
