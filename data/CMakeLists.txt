@@ -18,6 +18,7 @@ wick_add_folder(data USES tensor SOURCES
   images.cpp
   ink.cpp
   labelled_texts.cpp
+  labels.cpp
   picture_file.cpp
   pictures.cpp
   published_tokenizer.cpp

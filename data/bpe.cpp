@@ -6,7 +6,7 @@
 #include <span>
 
 #include "data/bpe_words.h"
-#include "data/text.h"
+#include "report/characters.h"
 
 namespace wick::data {
 
@@ -93,7 +93,7 @@ std::string Bpe::decode(const Ids& ids) const {
   return bytes;
 }
 
-std::string Bpe::piece(int64_t id) const { return escaped(decode({id})); }
+std::string Bpe::piece(int64_t id) const { return report::escaped(decode({id})); }
 
 std::optional<int64_t> Bpe::special_id(std::string_view text) const {
   for (const AddedToken* token : {added_to_raw_.find(text), added_to_normal_.find(text)}) {

@@ -6,6 +6,7 @@
 #include "data/bpe_settings.h"
 #include "data/bpe_words.h"
 #include "data/tokenizer_file.h"
+#include "tensor/json_text.h"
 
 namespace wick::data {
 namespace {
@@ -139,7 +140,7 @@ class Pieces {
 }  // namespace
 
 Bpe Bpe::parse(const std::string& content) {
-  const Json json = Json::parse(content);
+  const Json json = parse_json(content);
   const BpeSettings settings = read_bpe_settings(json);
   const Pieces pieces(json.at("model"));
 
@@ -207,9 +208,9 @@ void Bpe::save(const Path& file) const {
                      {"model", {{"type", "BPE"}, {"vocab", vocab}, {"merges", merges}}},
                      {"decoder", byte_level}};
   const std::string content = json.dump(1) + '\n';
-  check(std::ssize(content) <= kLongestTokenizerFile,
-        "{} would be over the limit of {} MiB: use fewer pieces", file.string(),
-        kLongestTokenizerFile >> 20);
+  check(std::ssize(content) <= kLongestTokenizerFile && 2 * size() < kMostJsonValues,
+        "{} would be over the limit of {} MiB or {} values: use fewer pieces", file.string(),
+        kLongestTokenizerFile >> 20, kMostJsonValues);
   write_file(file, content);
 }
 

@@ -7,6 +7,7 @@
 
 #include "data/text.h"
 #include "data/tokenizer_file.h"
+#include "report/characters.h"
 
 namespace wick::data {
 namespace {
@@ -66,7 +67,7 @@ std::string ChatGlmTokenizer::decode(const Ids& ids) const {
 
 std::string ChatGlmTokenizer::piece(int64_t id) const {
   const std::string text = text_of(id);
-  return escaped(text.empty() && id < size() ? model_->IdToPiece(id) : text);
+  return report::escaped(text.empty() && id < size() ? model_->IdToPiece(id) : text);
 }
 
 std::optional<int64_t> ChatGlmTokenizer::special_id(std::string_view name) const {

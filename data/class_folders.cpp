@@ -4,6 +4,7 @@
 
 #include "data/text.h"
 #include "kernels/runtime/error.h"
+#include "report/characters.h"
 
 namespace wick::data {
 namespace {
@@ -76,9 +77,9 @@ std::vector<ExampleFile> list_class_folders(const Path& folder, const ExampleKin
   for (const Path& subfolder : subfolders(folder)) {
     if (name_of(subfolder) == "unsup") continue;  // IMDB's reviews that have no label
     const std::string label(trim(subfolder.filename().native()));
-    check(valid_utf8(label) == label && !label.empty(),
+    check(report::valid_utf8(label) == label && !label.empty(),
           "the name of the class folder '{}' is blank or not UTF-8: rename it",
-          escaped(subfolder.string()));
+          report::escaped(subfolder.string()));
     for (Path& file : list_examples(subfolder, kind)) files.push_back({std::move(file), label});
   }
   return files;

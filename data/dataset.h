@@ -21,6 +21,10 @@ struct Dataset {
   /// Copies of the examples with these numbers, in this order.
   Dataset select(const std::vector<int64_t>& examples) const;
 
+  /// The same for a contiguous tensor of inputs on the CPU and increasing numbers, without a second
+  /// copy: the examples move up in the inputs' own memory, and overwrite those that are left out.
+  Dataset select_in_place(const std::vector<int64_t>& examples) const;
+
   /// Up to `count` examples from all over the data set: the same ones on every run.
   Dataset sample(int64_t count) const;
 

@@ -44,6 +44,8 @@ Tensor read_idx(const Path& path) {
   }
   check(bytes <= kMostBytes, "{} claims the shape {}, and the limit is 2 GiB", path.string(),
         shape);
+  check(static_cast<double>(shape.numel()) <= reader.most_bytes(),
+        "{} is cut off: it is too small for its shape {}", path.string(), shape);
 
   Tensor values = Tensor::empty(shape, {DType::u8});
   const int64_t found = reader.read(values.mutable_address(), values.bytes());

@@ -1,15 +1,11 @@
 #include "data/labelled_texts.h"
 
 #include <algorithm>
-#include <charconv>
-#include <map>
 #include <optional>
-#include <variant>
 
 #include "data/class_folders.h"
 #include "data/csv.h"
 #include "data/text.h"
-#include "tensor/create.h"
 
 namespace wick::data {
 namespace {
@@ -17,7 +13,6 @@ namespace {
 using Names = std::vector<std::string>;
 
 constexpr int64_t kLinesToFindHeaderIn = 100;
-constexpr size_t kMostClasses = 10'000;
 constexpr ExampleKind kTexts{"text", "a .txt file", is_text};
 
 /// A column's name as it is compared. Where files were joined, it may have a byte-order mark.
@@ -90,17 +85,16 @@ std::vector<CsvRow> parse_table(std::string_view text, const Header& header, int
   }
   for (const auto& [line, fields] : rows) {
     for (const std::string& field : fields) {
-      check(
-          field.find('\t') == std::string::npos || field.find_first_of("\r\n") == std::string::npos,
-          "line {}: a quote opens a field that holds tabs and line ends, which may be several "
-          "rows: save the file with commas, or remove the quote",
-          line);
+      check(field.find('\t') == std::string::npos || field.find('\n') == std::string::npos,
+            "line {}: a quote opens a field that holds tabs and line ends, which may be several "
+            "rows: save the file with commas, or remove the quote",
+            line);
     }
   }
   return rows;
 }
 
-LabelledTexts read_rows(std::vector<CsvRow> rows, const Header& header) {
+LabelledTexts read_rows(std::vector<CsvRow> rows, const Header& header, const Labels& kept) {
   const Names& names = rows.front().fields;
   const auto repeats_header = [&](const CsvRow& row) {  // as in files that were joined
     return row.fields.size() == names.size() &&
@@ -126,6 +120,12 @@ LabelledTexts read_rows(std::vector<CsvRow> rows, const Header& header) {
     check(!result.labels.back().empty(), "line {} has no label", rows[i].line);
     result.texts.push_back(std::move(fields[header.text]));
   }
+  if (const std::optional<Doubt> doubt = find_doubtful_label(result.labels, kept)) {
+    fail(
+        "line {}: the label '{:.60}' {}: correct or remove the row, or if that is a class, name it "
+        "with --keep-label",
+        rows[doubt->row + 1].line, result.labels[doubt->row], doubt->reason);
+  }
   return result;
 }
 
@@ -149,7 +149,7 @@ LabelledTexts read_table(std::string_view content, const TextOptions& options) {
     take_line(rest);
     for (const char separator : {',', ';', '\t', '|'}) {
       if (const std::optional header = as_header(line, separator, options)) {
-        return read_rows(parse_table(from_here, *header, number), *header);
+        return read_rows(parse_table(from_here, *header, number), *header, options.kept_labels);
       }
     }
   }
@@ -158,34 +158,6 @@ LabelledTexts read_table(std::string_view content, const TextOptions& options) {
       "and --label-column. It starts: {:.60}",
       options.text_column.empty() ? "text" : options.text_column,
       options.label_column.empty() ? "label" : options.label_column, trim(take_line(content)));
-}
-
-/// What makes two labels the same class. Whole numbers sort before names.
-using ClassKey = std::variant<int64_t, std::string>;
-
-// Spreadsheets turn 1 into 1.0. But 01, or 1.10 beside 1.1, may be codes, and so stay names.
-ClassKey key_of(std::string_view label) {
-  int64_t number = 0;
-  std::from_chars(label.data(), label.data() + label.size(), number);
-  const std::string plain = std::to_string(number);
-  const std::string_view rest = label.substr(std::min(plain.size(), label.size()));
-  const bool only_zeros = rest.empty() || (rest.size() > 1 && rest[0] == '.' &&
-                                           rest.find_first_not_of('0', 1) == std::string::npos);
-  return label.starts_with(plain) && only_zeros ? ClassKey(number) : ClassKey(lowercase(label));
-}
-
-// "pos." beside "pos" is far more likely a slip than a class of its own, but it could be either.
-void check_classes_differ(const Names& classes) {
-  std::map<std::string, std::string> seen;
-  for (const std::string& name : classes) {
-    std::string plain = plain_spelling(name);
-    if (plain.ends_with('.')) plain.pop_back();
-    const auto [first, is_new] = seen.try_emplace(plain, name);
-    check(is_new,
-          "the labels '{:.60}' and '{:.60}' look alike: spell them the same, or make them clearly "
-          "differ",
-          first->second, name);
-  }
 }
 
 LabelledTexts load_table(const Path& file, const TextOptions& options) {
@@ -202,9 +174,19 @@ LabelledTexts load_table(const Path& file, const TextOptions& options) {
 }
 
 LabelledTexts load_class_folders(const Path& folder, const std::string& encoding) {
+  const std::vector<ExampleFile> files = list_class_folders(folder, kTexts);
+  const auto check_total = [&](uintmax_t bytes) {
+    check(bytes <= kMostTextBytes, "the texts in {} hold more than the limit of {} MiB",
+          folder.string(), kMostTextBytes >> 20);
+  };
+  uintmax_t stored = 0;
+  for (const ExampleFile& file : files) check_total(stored += file_size(file.path));
+
   LabelledTexts examples;
-  for (const auto& [file, label] : list_class_folders(folder, kTexts)) {
-    examples.texts.push_back(read_text(file, encoding));
+  uintmax_t unpacked = 0;
+  for (const auto& [file, label] : files) {
+    examples.texts.push_back(read_example(file, encoding));
+    check_total(unpacked += examples.texts.back().size());
     examples.labels.push_back(label);
   }
   check(!examples.texts.empty(), "{} has no CSV file, and no subfolder of texts for each class",
@@ -217,36 +199,9 @@ LabelledTexts load_class_folders(const Path& folder, const std::string& encoding
 
 }  // namespace
 
-std::vector<std::string> LabelledTexts::classes() const {
-  std::map<ClassKey, std::string> spellings;
-  for (const std::string& label : labels) {
-    const ClassKey key = key_of(label);
-    const auto* number = std::get_if<int64_t>(&key);
-    spellings.try_emplace(key, number != nullptr ? std::to_string(*number) : label);
-    check(spellings.size() <= kMostClasses,
-          "there are over {} different labels: is --label-column right?", kMostClasses);
-  }
-  Names names;
-  for (const auto& [key, spelling] : spellings) names.push_back(spelling);
-  return names;
-}
+Labels LabelledTexts::classes() const { return classes_in(labels); }
 
-Tensor LabelledTexts::label_ids(const std::vector<std::string>& classes) const {
-  std::map<ClassKey, int64_t> places;
-  std::string known;
-  for (int64_t id = 0; id < std::ssize(classes); ++id) {
-    places.emplace(key_of(classes[id]), id);
-    known += (id > 0 ? ", " : "") + classes[id];
-  }
-  std::vector<int64_t> ids;
-  for (const std::string& label : labels) {
-    const auto place = places.find(key_of(label));
-    check(place != places.end(), "the label '{:.60}' is not one of the model's: {:.200}", label,
-          known);
-    ids.push_back(place->second);
-  }
-  return tensor(ids);
-}
+Tensor LabelledTexts::label_ids(const Labels& classes) const { return class_ids(labels, classes); }
 
 LabelledTexts load_texts(const Path& path, Part part, const TextOptions& options) {
   if (!std::filesystem::is_directory(path)) return load_table(path, options);

@@ -3,22 +3,19 @@
 #include <string>
 #include <vector>
 
+#include "data/labels.h"
 #include "data/sources.h"
-#include "tensor/tensor.h"
 
 namespace wick::data {
 
 /// Texts, each with the name of its class as the file gives it.
 struct LabelledTexts {
   std::vector<std::string> texts;
-  std::vector<std::string> labels;
+  Labels labels;
 
-  /// The different labels: whole numbers by value, then names by the alphabet. "Pos" and "pos" are
-  /// one class, and so are "1" and "1.0".
-  std::vector<std::string> classes() const;
-
-  /// i64 [texts]: each label's place in `classes`. Throws for one that is not there.
-  Tensor label_ids(const std::vector<std::string>& classes) const;
+  /// `classes_in` and `class_ids` of its labels.
+  Labels classes() const;
+  Tensor label_ids(const Labels& classes) const;
 };
 
 struct TextOptions {
@@ -26,6 +23,8 @@ struct TextOptions {
   std::string text_column;
   std::string label_column;
   std::string encoding = "UTF-8";
+  /// Classes that a CSV file may have although they look like a slip, such as "NA".
+  Labels kept_labels = {};
 };
 
 /// Reads a CSV file, or the one for `part` in a folder. The separator is a comma, a semicolon, a

@@ -78,6 +78,9 @@ GreyImage decode(std::string_view bytes) {
   check(count > 0 && count <= kMostPicturePixels,
         "it has {} x {} pixels, and the limit is {} million", width, height,
         kMostPicturePixels / 1'000'000);
+  constexpr int64_t kMostPixelsPerByte = 10'000;  // a blank PNG of one bit has about 8,000
+  check(count <= kMostPixelsPerByte * std::ssize(bytes),
+        "it is cut off: {} bytes cannot hold {} x {} pixels", bytes.size(), width, height);
 
   Feed feed{bytes};
   const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};

@@ -40,6 +40,8 @@ GreyImage read_picture(const Path& path, Framing framing) {
 
 }  // namespace
 
+std::string to_string(Framing framing) { return framing == Framing::digit ? "digit" : "whole"; }
+
 Tensor load_picture(const Path& path, Framing framing) {
   check(!fs::is_directory(path), "{} is a folder, where a picture should be", path.string());
   return tensor(read_picture(path, framing).pixels, {kPictureSide, kPictureSide});

@@ -14,6 +14,8 @@ enum class Framing {
   whole,  ///< only make the picture grey and resize it
 };
 
+std::string to_string(Framing framing);
+
 constexpr int64_t kPictureSide = 28;
 
 /// u8 [28, 28]. An error names the file.

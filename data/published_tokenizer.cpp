@@ -5,6 +5,7 @@
 #include "data/chatglm_template.h"
 #include "data/chatml_template.h"
 #include "data/tokenizer_file.h"
+#include "tensor/json_text.h"
 
 namespace wick::data {
 namespace {
@@ -20,13 +21,17 @@ std::optional<std::string> read_jinja(const Path& folder) {
     return read_tokenizer_file(file);
   const Path file = folder / "tokenizer_config.json";
   if (!is_there(file)) return {};
-  const Json config = Json::parse(read_tokenizer_file(file), nullptr, /*allow_exceptions=*/false);
-  check(config.is_object(), "{} is not a valid JSON object", file.string());
-  const auto jinja = config.find("chat_template");
-  if (jinja == config.end() || jinja->is_null()) return {};
-  check(jinja->is_string(), "{}: chat_template is not one string, and wick reads no list of them",
-        file.string());
-  return jinja->get<std::string>();
+  const std::string text = read_tokenizer_file(file);
+  try {
+    const Json config = parse_json(text);
+    check(config.is_object(), "it is not a JSON object");
+    const Json jinja = config.value("chat_template", Json());
+    if (jinja.is_null()) return {};
+    check(jinja.is_string(), "chat_template is not one string, and wick reads no list of them");
+    return jinja.get<std::string>();
+  } catch (const Error& error) {
+    fail("{}: {}", file.string(), error.what());
+  }
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cerrno>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 
@@ -101,6 +103,12 @@ Reader::Reader(Path path) : path_(std::move(path)), file_(gzopen(path_.c_str(), 
 
 Reader::~Reader() { gzclose(file_); }
 
+double Reader::most_bytes() const {
+  constexpr double kBestRatio = 1032;  // of deflate, which is gzip's method
+  if (!fs::is_regular_file(path_)) return INFINITY;
+  return static_cast<double>(fs::file_size(path_)) * (gzdirect(file_) != 0 ? 1 : kBestRatio);
+}
+
 int64_t Reader::read(void* to, int64_t bytes) {
   const size_t count = gzfread(to, 1, bytes, file_);
   int status = Z_OK;
@@ -110,7 +118,6 @@ int64_t Reader::read(void* to, int64_t bytes) {
 }
 
 std::string Reader::read_all(int64_t limit) {
-  constexpr int64_t kPiece = 1 << 16;
   const auto check_size = [&](uintmax_t bytes) {
     check(bytes <= static_cast<uintmax_t>(limit), "{} holds more than the limit of {} MiB",
           path_.string(), limit >> 20);
@@ -118,12 +125,10 @@ std::string Reader::read_all(int64_t limit) {
   if (fs::is_regular_file(path_)) check_size(fs::file_size(path_));
 
   std::string content;
-  for (int64_t count = kPiece; count == kPiece;) {
-    const size_t before = content.size();
-    content.resize(before + kPiece);
-    count = read(&content[before], kPiece);
-    content.resize(before + count);
-    check_size(content.size());
+  std::array<char, 1 << 16> piece;
+  while (const int64_t count = read(piece.data(), std::ssize(piece))) {
+    check_size(content.size() + count);
+    content.append(piece.data(), count);
   }
   return content;
 }

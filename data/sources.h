@@ -41,6 +41,9 @@ class Reader {
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
 
+  /// No more than this can come out of the file, whatever its content claims.
+  double most_bytes() const;
+
   /// Returns how many bytes it read, which is under `bytes` only at the end.
   int64_t read(void* to, int64_t bytes);
 

@@ -7,17 +7,16 @@
 #include <bit>
 #include <cerrno>
 #include <climits>
-#include <clocale>
 #include <cwchar>
 #include <cwctype>
 
 #include "data/sources.h"
 #include "kernels/runtime/error.h"
+#include "report/characters.h"
 
 namespace wick::data {
 namespace {
 
-constexpr int64_t kLongestFile = 1 << 30;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
 
 constexpr auto kWideSpaces = std::to_array<std::string_view>(
@@ -26,37 +25,6 @@ constexpr auto kWideSpaces = std::to_array<std::string_view>(
      "\u3000"});
 
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-
-/// Makes this thread's C library read and write UTF-8, whatever the user's locale is.
-class Utf8Scope {
- public:
-  Utf8Scope() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    check(utf8 != nullptr, "this system lacks the locale C.UTF-8");
-    previous_ = uselocale(utf8);
-  }
-  ~Utf8Scope() { uselocale(previous_); }
-  Utf8Scope(const Utf8Scope&) = delete;
-  Utf8Scope& operator=(const Utf8Scope&) = delete;
-
- private:
-  locale_t previous_;
-};
-
-/// The length of the character at the front of `bytes`, or 0 if no valid one is there.
-size_t leading_character(std::string_view bytes) {
-  constexpr wchar_t kLastCharacter = 0x10FFFF;
-  if (is_ascii(bytes.front())) return 1;
-  const Utf8Scope utf8;
-  wchar_t character = 0;
-  std::mbstate_t state{};
-  const size_t length = std::mbrtowc(&character, bytes.data(), bytes.size(), &state);
-  return length <= bytes.size() && character <= kLastCharacter ? length : 0;
-}
-
-bool is_control(std::string_view character) {
-  return character < " " || (character >= "\x7F" && character < "\u00A0");
-}
 
 /// From one encoding to another.
 class Converter {
@@ -90,9 +58,9 @@ class Converter {
 
 }  // namespace
 
-std::string read_text(const Path& path, const std::string& encoding) {
+std::string read_text(const Path& path, const std::string& encoding, int64_t limit) {
   std::string text;
-  if (!Converter("UTF-8", encoding).append(Reader(path).read_all(kLongestFile), text)) {
+  if (!Converter("UTF-8", encoding).append(Reader(path).read_all(limit), text)) {
     fail(
         "{}, line {}: this is not {} text: name the file's encoding with --encoding, such as GBK, "
         "windows-1252 or UTF-16",
@@ -103,37 +71,24 @@ std::string read_text(const Path& path, const std::string& encoding) {
         "--encoding, such as UTF-16LE",
         path.string(), encoding);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (text.find('\r') != std::string::npos) text = plain_line_ends(text);
+  return text;
+}
+
+std::string read_example(const Path& path, const std::string& encoding) {
+  std::string text = read_text(path, encoding);
+  while (text.ends_with('\n')) text.pop_back();
   return text;
 }
 
 void check_utf8(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
-    const size_t length = is_ascii(text[at]) ? 1 : leading_character(text.substr(at));
+    const size_t length = is_ascii(text[at]) ? 1 : report::leading_character(text.substr(at));
     if (length == 0)
-      fail("the text is not valid UTF-8 at byte {}: {}", at + 1, escaped(text.substr(at, 20)));
+      fail("the text is not valid UTF-8 at byte {}: {}", at + 1,
+           report::escaped(text.substr(at, 20)));
     at += length;
   }
-}
-
-std::string valid_utf8(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const size_t length = leading_character(bytes);
-    text += length > 0 ? bytes.substr(0, length) : "\uFFFD";
-    bytes.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return text;
-}
-
-std::string escaped(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const std::string_view character = bytes.substr(0, leading_character(bytes));
-    const bool visible = !character.empty() && !is_control(character);
-    text += visible ? character : fmt::format("\\x{:02X}", static_cast<uint8_t>(bytes.front()));
-    bytes.remove_prefix(visible ? character.size() : 1);
-  }
-  return text;
 }
 
 // A character of n bytes, for n from 2 to 4, starts with n one-bits. The others have only one.
@@ -156,6 +111,15 @@ std::string plain_line_ends(std::string_view text) {
   return plain;
 }
 
+std::string_view take_line(std::string_view& text) {
+  auto length = static_cast<size_t>(
+      std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
+  length += text.substr(length).starts_with("\r\n") ? 2 : 1;
+  const std::string_view line = text.substr(0, length);
+  text.remove_prefix(line.size());
+  return line;
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string replaced;
   for (size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
@@ -166,7 +130,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 }
 
 std::string lowercase(std::string_view text) {
-  const Utf8Scope utf8;
+  const report::Utf8Scope utf8;
   std::string lower;
   lower.reserve(text.size());
   while (!text.empty()) {
@@ -190,7 +154,7 @@ std::string lowercase(std::string_view text) {
 }
 
 std::string plain_spelling(std::string_view text) {
-  const Utf8Scope utf8;
+  const report::Utf8Scope utf8;
   const Converter converter("ASCII//TRANSLIT", "UTF-8");
   std::string plain;
   const bool known =

@@ -8,18 +8,18 @@
 // Inside wick, all text is UTF-8.
 namespace wick::data {
 
-/// A text file of up to 1 GiB, gzipped or not, without its byte-order mark. `encoding` is any name
-/// that `iconv -l` lists. Bytes that are not valid in it are an error.
-std::string read_text(const Path& path, const std::string& encoding = "UTF-8");
+constexpr int64_t kMostTextBytes = 1 << 30;
+
+/// A text file of up to `limit` bytes, gzipped or not, without its byte-order mark, and with LF for
+/// each CR LF and CR. `encoding` is any name that `iconv -l` lists. Invalid bytes are an error.
+std::string read_text(const Path& path, const std::string& encoding = "UTF-8",
+                      int64_t limit = kMostTextBytes);
+
+/// The same for a file that is one text to classify, without the line ends that editors add to it.
+std::string read_example(const Path& path, const std::string& encoding);
 
 /// Throws unless `text` is valid UTF-8, and names the first byte that is not.
 void check_utf8(std::string_view text);
-
-/// Any bytes as text to display: each one that is not part of a whole character becomes U+FFFD.
-std::string valid_utf8(std::string_view bytes);
-
-/// Any bytes as text to inspect: those, and the bytes of control characters, become \xNN.
-std::string escaped(std::string_view bytes);
 
 /// The length of the longest start of `bytes` that does not end inside a character. Text that
 /// arrives bit by bit can be printed up to there, while the rest waits for more.
@@ -27,6 +27,9 @@ size_t whole_characters(std::string_view bytes);
 
 /// With LF in the place of every CR LF and CR.
 std::string plain_line_ends(std::string_view text);
+
+/// Cuts the first line, with its end, off `text`.
+std::string_view take_line(std::string_view& text);
 
 /// With `to` in the place of every `from`, which must not be empty.
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

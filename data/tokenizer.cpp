@@ -4,6 +4,7 @@
 
 #include "data/text.h"
 #include "kernels/runtime/cpu/parallel.h"
+#include "report/characters.h"
 #include "tensor/create.h"
 
 namespace wick::data {
@@ -44,11 +45,11 @@ std::string TextStream::push(int64_t id) {
   if (!added.empty()) last_ = {id};
   held_ += added;
   const size_t whole = whole_characters(held_);
-  std::string text = valid_utf8(std::string_view(held_).substr(0, whole));
+  std::string text = report::valid_utf8(std::string_view(held_).substr(0, whole));
   held_.erase(0, whole);
   return text;
 }
 
-std::string TextStream::finish() { return valid_utf8(std::exchange(held_, {})); }
+std::string TextStream::finish() { return report::valid_utf8(std::exchange(held_, {})); }
 
 }  // namespace wick::data

@@ -25,7 +25,7 @@ class Tokenizer {
   /// What a model expects before any text. `encode` does not add them.
   virtual Ids start_ids() const { return {}; }
 
-  /// The raw bytes, which may stop inside a character: see `valid_utf8` in data/text.h.
+  /// The raw bytes, which may stop inside a character: see report/characters.h.
   virtual std::string decode(const Ids& ids) const = 0;
 
   /// One piece, fit to show to a person: parts of characters and control characters are \xNN.

@@ -6,7 +6,7 @@ namespace wick::data {
 
 std::string read_tokenizer_file(const Path& file) {
   std::string content = read_file(file, kLongestTokenizerFile);
-  check(!content.starts_with("version https://git-lfs"),
+  check(!is_lfs_pointer(content),
         "{} is a Git LFS pointer, not the tokenizer: fetch it with 'git lfs pull'", file.string());
   return content;
 }

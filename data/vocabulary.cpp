@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "data/csv.h"
 #include "data/text.h"
+#include "data/tokenizer_file.h"
+#include "report/characters.h"
 #include "tensor/create.h"
 
 namespace wick::data {
@@ -69,7 +70,7 @@ Vocabulary Vocabulary::build(const std::vector<std::string>& texts, int64_t size
 }
 
 Vocabulary Vocabulary::load(const Path& file) {
-  const std::string content = read_text(file);
+  const std::string content = read_text(file, "UTF-8", kLongestTokenizerFile);
   std::vector<std::string> words;
   for (std::string_view rest = trim(content); !rest.empty();)
     words.emplace_back(trim(take_line(rest)));
@@ -111,6 +112,6 @@ std::string Vocabulary::decode(const Ids& ids) const {
   return text;
 }
 
-std::string Vocabulary::piece(int64_t id) const { return escaped(decode({id})); }
+std::string Vocabulary::piece(int64_t id) const { return report::escaped(decode({id})); }
 
 }  // namespace wick::data

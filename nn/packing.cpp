@@ -13,8 +13,6 @@ namespace {
 
 using kernels::cpu::parallel_for;
 
-Tensor on_host(const Tensor& x) { return contiguous(to(x.detach(), Device::cpu)); }
-
 Shape stored_shape(const std::string& name, const NamedTensors& state) {
   const Tensor& sizes = named(name + "_shape", state);
   check(sizes.dtype() == DType::i64 && (sizes.shape() == Shape{2} || sizes.shape() == Shape{4}),
@@ -41,8 +39,8 @@ int64_t count_bits(const uint8_t* bitmap, int64_t begin, int64_t end) {
 // Whether a weight was pruned is as good as random, so these loops have no branch on it.
 Tensor unpack_sparse(const std::string& name, const NamedTensors& state) {
   const std::vector<int64_t> starts = sparse_row_starts(name, state).to_vector<int64_t>();
-  const Tensor values = on_host(state.at(name + "_values"));
-  const Tensor bitmap = on_host(state.at(name + "_bitmap"));
+  const Tensor values = state.at(name + "_values").on_host();
+  const Tensor bitmap = state.at(name + "_bitmap").on_host();
   Tensor x = zeros(stored_shape(name, state), values.options());
   const int64_t inputs = x.numel() / x.size(0);
   with_type(x.dtype(), [&]<class T>(T) {
@@ -62,7 +60,7 @@ Tensor unpack_sparse(const std::string& name, const NamedTensors& state) {
 
 Tensor unpack_nibbles(const std::string& name, const NamedTensors& state) {
   const Shape shape = stored_shape(name, state);
-  const Tensor bytes = on_host(checked_nibbles(name, state));
+  const Tensor bytes = checked_nibbles(name, state).on_host();
   const int64_t inputs = shape.without(0).numel();
   const Tensor codes = Tensor::empty({shape[0], inputs}, {DType::i8});
   auto* const to = codes.mutable_data<int8_t>();
@@ -101,7 +99,7 @@ Shape weight_shape_in(const NamedTensors& state, const std::string& name) {
 }
 
 NamedTensors to_sparse_tensors(const std::string& name, const Tensor& x) {
-  const Tensor elements = on_host(x);
+  const Tensor elements = x.on_host();
   const int64_t count = x.numel();
   const int64_t kept = count_parameters(elements).nonzero;
   // Every element is written, and a zero then overwritten by the next, so there is room for one
@@ -130,7 +128,7 @@ NamedTensors to_sparse_tensors(const std::string& name, const Tensor& x) {
 
 Tensor sparse_row_starts(const std::string& name, const NamedTensors& state) {
   const Shape shape = stored_shape(name, state);
-  const Tensor bitmap = on_host(named(name + "_bitmap", state));
+  const Tensor bitmap = named(name + "_bitmap", state).on_host();
   check(bitmap.dtype() == DType::u8 && bitmap.numel() == ceil_div(shape.numel(), 8),
         "{}_bitmap does not have a bit for each element of {}", name, shape);
   const int64_t inputs = shape.without(0).numel();
@@ -178,8 +176,8 @@ NamedTensors with_plain_weights(const NamedTensors& state) {
   for (auto& [name, weight] : plain) {
     const auto found = state.find(name + "_zero_point");
     if (found == state.end() || found->second.rank() != 2 || found->second.numel() == 0) continue;
-    const Tensor codes = as_matrix(on_host(weight));
-    const Tensor zero_points = for_each_weight(on_host(found->second), codes.size(-1));
+    const Tensor codes = as_matrix(weight.on_host());
+    const Tensor zero_points = for_each_weight(found->second.on_host(), codes.size(-1));
     weight = from_matrix(to(codes - zero_points, DType::i32), weight.shape());
   }
   return plain;

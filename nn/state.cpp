@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "autograd/ops/arithmetic.h"
-
 #include "kernels/runtime/cpu/parallel.h"
 #include "nn/packing.h"
 #include "tensor/map.h"
@@ -72,7 +71,7 @@ const Tensor& named(std::string_view name, const NamedTensors& state) {
 }
 
 ParameterCount count_parameters(const Tensor& x) {
-  const Tensor host = raw::contiguous(raw::to(x.detach(), Device::cpu));
+  const Tensor host = x.on_host();
   return {x.numel(), with_type(x.dtype(), [&]<class T>(T) {
             return count_nonzero(host.data<T>(), host.numel());
           })};

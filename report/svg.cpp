@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/characters.h"
+
 namespace wick::report {
 
 double text_width(std::string_view text) {
@@ -17,13 +19,13 @@ double text_width(std::string_view text) {
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;
-  for (const char c : text) {
+  for (const char c : one_line(text)) {
     switch (c) {
       case '&': escaped += "&amp;"; break;
       case '<': escaped += "&lt;"; break;
       case '>': escaped += "&gt;"; break;
       case '"': escaped += "&quot;"; break;
-      default: escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;  // XML has no controls
+      default: escaped += c;
     }
   }
   return escaped;

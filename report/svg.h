@@ -26,7 +26,7 @@ struct TextStyle {
 /// Roughly how wide `text` is at a size of 13.
 double text_width(std::string_view text);
 
-/// Makes any text safe inside an SVG or HTML element or attribute.
+/// Makes any text safe inside an SVG or HTML element, or an attribute in double quotes.
 std::string escape_markup(std::string_view text);
 
 /// A picture that is being drawn: a card with a title. y grows downwards.

@@ -5,15 +5,18 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "report/characters.h"
+
 namespace wick::report {
 
-Table::Table(Row header) { rows_.push_back(std::move(header)); }
+Table::Table(Row header) { add(std::move(header)); }
 
 void Table::add(Row row) {
-  if (row.size() != rows_.front().size()) {
+  if (!rows_.empty() && row.size() != rows_.front().size()) {
     throw std::invalid_argument(fmt::format("Table: a row of {} cells does not fit {} columns",
                                             row.size(), rows_.front().size()));
   }
+  for (std::string& cell : row) cell = one_line(cell);
   rows_.push_back(std::move(row));
 }
 

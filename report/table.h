@@ -12,7 +12,7 @@ class Table {
 
   explicit Table(Row header);
 
-  /// `row` has one cell per column of the header.
+  /// `row` has one cell per column of the header. Control characters become spaces.
   void add(Row row);
 
   /// One line per row, with a rule under the header.

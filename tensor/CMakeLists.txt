@@ -5,6 +5,7 @@ wick_add_folder(tensor USES kernels SOURCES
   files.cpp
   foreign_dtype.cpp
   index.cpp
+  json_text.cpp
   ladders.cpp
   map.cpp
   pickle.cpp

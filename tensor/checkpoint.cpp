@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "tensor/json_text.h"
 #include "tensor/pytorch_file.h"
 #include "tensor/safetensors.h"
 
@@ -10,7 +11,6 @@ namespace wick {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
 
 constexpr int64_t kLongestIndex = 32 << 20;
 
@@ -33,10 +33,11 @@ StoredTensors open_any_format(const std::shared_ptr<File>& file) {
 
 /// The file name of each tensor's shard.
 std::map<std::string, std::string> read_index(const Path& path) {
+  const std::string text = read_file(path, kLongestIndex);
   std::map<std::string, std::string> shard_of;
   try {
-    json::parse(read_file(path, kLongestIndex)).at("weight_map").get_to(shard_of);
-  } catch (const json::exception& error) {
+    parse_json(text).at("weight_map").get_to(shard_of);
+  } catch (const std::exception& error) {
     fail("cannot read {} as an index of shards: {}", path.string(), error.what());
   }
   check(!shard_of.empty(), "{} lists no tensors", path.string());

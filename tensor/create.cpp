@@ -43,10 +43,16 @@ Tensor from_host(const void* values, int64_t count, const Shape& shape, TensorOp
   return result;
 }
 
+Tensor Tensor::on_host() const {
+  const auto& copy = impl().storage->host_copy;
+  return raw::contiguous(copy != nullptr
+                             ? Tensor({copy, dtype(), shape(), strides(), offset(), numel()})
+                             : raw::to(detach(), Device::cpu));
+}
+
 template <class T>
 std::vector<T> Tensor::to_vector() const {
-  const Tensor copy = host_copy();
-  const Tensor host = raw::contiguous(copy.defined() ? copy : raw::to(detach(), Device::cpu));
+  const Tensor host = on_host();
   std::vector<T> values(numel());
   with_type(dtype(), [&]<class Stored>(Stored) {
     const auto* stored = host.data<Stored>();

@@ -95,6 +95,8 @@ Path source_root() {
 File::File(Path path, const char* mode) : path_(std::move(path)) {
   std::error_code ignored;
   check(!fs::is_directory(path_, ignored), "{} is a folder, not a file", path_.string());
+  check(!fs::is_fifo(path_, ignored), "{} is a pipe, not a file: save its content first",
+        path_.string());
   file_ = std::fopen(path_.c_str(), mode);
   if (file_ == nullptr) fail_to("open");
 }
@@ -172,6 +174,8 @@ std::string read_file(const Path& path, int64_t limit) {
   file.read(0, content.data(), std::ssize(content));
   return content;
 }
+
+bool is_lfs_pointer(std::string_view start) { return start.starts_with("version https://git-lfs"); }
 
 void write_file(const Path& path, std::string_view content) {
   write_atomically(path, [&](const Path& temporary) {

@@ -53,6 +53,9 @@ class File {
 /// The whole file. One of over `limit` bytes is refused before it is read.
 std::string read_file(const Path& path, int64_t limit);
 
+/// Whether a file that starts so is the stub that Git LFS leaves in the place of a large one.
+bool is_lfs_pointer(std::string_view start);
+
 /// Writes the whole file, or leaves what was there. Folders on the way are made.
 void write_file(const Path& path, std::string_view content);
 

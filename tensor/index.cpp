@@ -1,9 +1,11 @@
 #include "tensor/index.h"
 
+#include <atomic>
 #include <numeric>
 #include <span>
 
 #include "kernels/index/index.h"
+#include "kernels/runtime/cpu/parallel.h"
 #include "tensor/floats.h"
 #include "tensor/map.h"
 
@@ -79,13 +81,17 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
 int64_t check_indices(std::string_view op, const Tensor& indices, int64_t length,
                       std::optional<int64_t> ignored) {
   check_dtype(op, "indices", indices, DType::i64);
-  const Tensor copy = indices.host_copy();
-  const Tensor host = contiguous(copy.defined() ? copy : to(indices, Device::cpu));
+  const Tensor host = indices.on_host();
   const std::span all(host.data<int64_t>(), host.numel());
   // Without a branch, this runs at the speed of memory. A negative number sets the sign bit.
-  int64_t signs = 0;
-  for (const int64_t index : all) signs |= index | (length - 1 - (index & INT64_MAX));
-  if (signs >= 0 && !(ignored >= 0 && ignored < length)) return host.numel();
+  std::atomic<bool> all_fit = true;
+  kernels::cpu::parallel_for(host.numel(), 1, [&](int64_t begin, int64_t end) {
+    int64_t signs = 0;
+    for (const int64_t index : all.subspan(begin, end - begin))
+      signs |= index | (length - 1 - (index & INT64_MAX));
+    if (signs < 0) all_fit = false;
+  });
+  if (all_fit && !(ignored >= 0 && ignored < length)) return host.numel();
 
   int64_t used = 0;
   for (const int64_t index : all) {

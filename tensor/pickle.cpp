@@ -207,10 +207,11 @@ class Machine {
     const std::string name = fmt::format("{}.{}", module, member);
     if (name == kOrderedDict) return make({.kind = Kind::global, .text = kOrderedDict});
     const auto known = std::ranges::find(globals_, name);
-    check(known != globals_.end(),
-          "it needs Python's {}, and wick reads only plain tensors and runs no code. If it is a "
-          "whole model, save its state_dict() instead",
-          printable(name));
+    check(
+        known != globals_.end(),
+        "it needs Python's {:.200}, and wick reads only plain tensors and runs no code. If it is a "
+        "whole model, save its state_dict() instead",
+        name);
     make({.kind = Kind::global, .text = *known});
   }
 
@@ -255,14 +256,6 @@ class Machine {
 
 Parsed parse(std::string_view bytes, std::span<const std::string_view> globals) {
   return Machine(bytes, globals).run();
-}
-
-std::string printable(std::string_view text) {
-  constexpr size_t kLongest = 200;
-  std::string shown(text.substr(0, kLongest));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return text.size() > kLongest ? shown + "..." : shown;
 }
 
 }  // namespace wick::pickle

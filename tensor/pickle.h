@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <deque>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,8 +33,5 @@ struct Parsed {
 /// Reads protocols 2 to 5, as far as a state dict needs them. An OrderedDict becomes a dict, and
 /// any other global that is not in `globals` is refused. The result points into both arguments.
 Parsed parse(std::string_view bytes, std::span<const std::string_view> globals);
-
-/// Text from a pickle, cut short and with no control characters, for a message.
-std::string printable(std::string_view text);
 
 }  // namespace wick::pickle

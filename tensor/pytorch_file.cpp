@@ -10,7 +10,6 @@ namespace wick {
 namespace {
 
 using pickle::Kind;
-using pickle::printable;
 using pickle::Value;
 
 // Views cost a file nothing, so a small one could describe more than any memory holds.
@@ -44,24 +43,25 @@ class Archive {
   explicit Archive(File& file) : file_(file) {
     for (const ZipEntry& entry : read_zip_directory(file)) {
       const std::string name = entry.name.substr(entry.name.find('/') + 1);
-      check(entries_.emplace(name, entry).second, "it has two entries named '{}'", printable(name));
+      check(entries_.emplace(name, entry).second, "it has two entries named '{:.200}'", name);
     }
   }
 
   bool has(const std::string& name) const { return entries_.contains(name); }
 
   const ZipEntry& entry(const std::string& name) const {
-    check(has(name), "it lacks the entry '{}'", printable(name));
+    check(has(name), "it lacks the entry '{:.200}'", name);
     const ZipEntry& found = entries_.at(name);
-    check(found.is_plain, "its entry '{}' is compressed or encrypted, which torch.save never does",
-          printable(name));
+    check(found.is_plain,
+          "its entry '{:.200}' is compressed or encrypted, which torch.save never does", name);
     return found;
   }
 
   std::string read(const std::string& name) const {
     const ZipEntry& found = entry(name);
-    check(found.bytes <= pickle::kMostBytes, "its entry '{}' has {} bytes, and the limit is {}",
-          name, found.bytes, pickle::kMostBytes);
+    check(found.bytes <= pickle::kMostBytes,
+          "its entry '{:.200}' has {} bytes, and the limit is {}", name, found.bytes,
+          pickle::kMostBytes);
     std::string content(found.bytes, '\0');
     file_.read(found.position, content.data(), found.bytes);
     return content;
@@ -108,8 +108,7 @@ void check_is_dict_of_tensors(const Value& root) {
     const Value& value = *root.items[i + 1];
     check(key.kind == Kind::text, "its dict has {} where a name belongs", describe(key));
     if (is_tensor(value) || ++count > kMostNamed) continue;
-    others +=
-        fmt::format("{}'{}' ({})", count > 1 ? ", " : "", printable(key.text), describe(value));
+    others += fmt::format("{}'{:.200}' ({})", count > 1 ? ", " : "", key.text, describe(value));
   }
   check(count == 0, "it holds {}{} where tensors belong: save the model's state_dict() alone",
         others, count > kMostNamed ? " and more" : "");
@@ -208,15 +207,15 @@ StoredTensors open_pytorch_file(const std::shared_ptr<File>& file) {
   int64_t room = kMostRepeats * file->size();
   for (size_t i = 0; i < parsed.root->items.size(); i += 2) {
     const std::string name(parsed.root->items[i]->text);
-    check(!tensors.contains(name), "it has two tensors named '{}'", printable(name));
+    check(!tensors.contains(name), "it has two tensors named '{:.200}'", name);
     try {
       tensors[name] = reader.read(*parsed.root->items[i + 1]);
     } catch (const Error& error) {
-      fail("tensor '{}': {}", printable(name), error.what());
+      fail("tensor '{:.200}': {}", name, error.what());
     }
     room -= tensors[name].shape.numel() * size_of(tensors[name].dtype);
-    check(room >= 0, "with '{}', its tensors are views of over {} times the file's size",
-          printable(name), kMostRepeats);
+    check(room >= 0, "with '{:.200}', its tensors are views of over {} times the file's size", name,
+          kMostRepeats);
   }
   return tensors;
 }

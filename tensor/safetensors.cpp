@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "tensor/json_text.h"
 #include "tensor/map.h"
 
 namespace wick {
@@ -73,22 +74,30 @@ Entry read_entry(const std::string& name, const json& fields) {
   return entry;
 }
 
-std::vector<Entry> read_entries(const std::string& header, int64_t data_bytes) {
-  std::set<std::string> names;
-  const json parsed =
-      json::parse(header, [&](int depth, json::parse_event_t event, const json& value) {
-        check(depth <= 4, "its header is nested too deeply");
-        if (depth == 1 && event == json::parse_event_t::key) {
-          const auto& name = value.get_ref<const std::string&>();
-          check(names.insert(name).second, "it has two tensors named '{}'", name);
-        }
-        return true;
-      });
-
+// The parser takes quadratic time over objects that it is told to keep, so each is read and
+// dropped.
+std::vector<Entry> parse_entries(const std::string& header) {
+  using Event = json::parse_event_t;
+  check_json_limits(header);
   std::vector<Entry> entries;
-  for (const auto& [name, fields] : parsed.items()) {
-    if (name != kMetadata) entries.push_back(read_entry(name, fields));
-  }
+  std::set<std::string> names;
+  std::string name;
+  const json emptied = json::parse(header, [&](int depth, Event event, const json& value) {
+    check(depth <= 1 || event != Event::object_start, "its header is nested too deeply");
+    if (depth != 1 || event == Event::object_start || event == Event::array_start) return true;
+    if (event == Event::key) {
+      name = value.get<std::string>();
+      check(names.insert(name).second, "it has two tensors named '{}'", name);
+      return true;
+    }
+    if (name != kMetadata) entries.push_back(read_entry(name, value));
+    return false;
+  });
+  return entries;
+}
+
+std::vector<Entry> read_entries(const std::string& header, int64_t data_bytes) {
+  std::vector<Entry> entries = parse_entries(header);
 
   // The format has the tensors fill the data exactly. That also bounds the memory they take.
   std::ranges::sort(entries, {},
@@ -148,7 +157,7 @@ void save_safetensors(const Path& path, const NamedTensors& tensors) {
     file.write(&length, kLengthBytes);
     file.write(header.data(), std::ssize(header));
     for (const auto& [name, x] : ordered) {
-      const Tensor host = raw::contiguous(raw::to(x.detach(), Device::cpu));
+      const Tensor host = x.on_host();
       file.write(host.address(), host.bytes());
     }
     file.sync();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "report/characters.h"
 #include "tensor/map.h"
 
 namespace wick {
@@ -56,7 +57,7 @@ StoredTensors open_with(StoredTensors (*reader)(const std::shared_ptr<File>&), c
   try {
     return reader(file);
   } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
+    fail("cannot read {}: {}", path.string(), report::one_line(error.what()));
   }
 }
 
@@ -69,7 +70,7 @@ NamedTensors read_all(const StoredTensors& tensors) {
 TensorFormat format_of(File& file) {
   std::string start(std::min<int64_t>(file.size(), 64), '\0');
   file.read(0, start.data(), std::ssize(start));
-  check(!start.starts_with("version https://git-lfs"),
+  check(!is_lfs_pointer(start),
         "it is a Git LFS pointer, not the weights: fetch them with 'git lfs pull'");
 
   // The length of a safetensors header comes before its brace, and can look like anything.

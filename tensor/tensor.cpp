@@ -75,12 +75,6 @@ void Tensor::keep_host_copy(const void* elements) const {
                       storage.bytes);
 }
 
-Tensor Tensor::host_copy() const {
-  const auto& copy = impl().storage->host_copy;
-  return copy == nullptr ? Tensor()
-                         : Tensor({copy, dtype(), shape(), strides(), offset(), numel()});
-}
-
 void Tensor::mark_computed_from(const Tensor& input, const char* function) const {
   if (input.requires_grad() && is_floating(dtype()) && !NoGrad::is_active()) {
     impl().untracked_by = function;

@@ -101,9 +101,11 @@ class Tensor {
   bool is_sole_owner() const { return impl_.use_count() == 1 && impl().storage.use_count() == 1; }
 
   /// Indices that were copied from the host keep the original until they change, so that checking
-  /// them there does not wait for the GPU. `host_copy` is not defined if there is none.
+  /// them there does not wait for the GPU.
   void keep_host_copy(const void* elements) const;
-  Tensor host_copy() const;
+
+  /// The elements, contiguous and on the CPU, to read.
+  Tensor on_host() const;
 
   /// This tensor's place in the graph. Only autograd/ looks inside.
   std::shared_ptr<autograd::Node>& node() const { return impl().node; }

@@ -58,6 +58,7 @@ add_executable(wick_tests
   workflows/onnx_test.cpp
   workflows/published_test.cpp
   workflows/text_test.cpp
+  workflows/training_test.cpp
   workflows/workflows_test.cpp)
 wick_add_kernels(wick_tests kernels/own_kernels.cu)
 wick_add_sim_kernels(wick_tests kernels/faults.cu)

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "data/text.h"
+#include "report/characters.h"
 #include "tools/writing_verb.h"
 
 namespace wick::tools {
@@ -16,13 +17,23 @@ class Chat : public WritingVerb {
   }
 
  private:
+  /// The next line of standard input, whichever way it ends, or nothing after the last.
+  std::optional<std::string> read_line() {
+    if (unread_.empty() && !std::getline(std::cin, unread_)) return {};
+    std::string_view rest = unread_;
+    std::string line(data::take_line(rest));
+    unread_.erase(0, line.size());
+    if (line.starts_with("\uFEFF")) line.erase(0, 3);  // a file's byte-order mark
+    return line;
+  }
+
   /// The next message, or nothing at `exit` or the end of the input.
-  std::optional<std::string> read_message() const {
-    for (std::string line;;) {
+  std::optional<std::string> read_message() {
+    while (true) {
       if (is_interactive_) std::fputs("\nyou: ", stderr);
-      if (!std::getline(std::cin, line)) return {};
-      if (line.starts_with("\uFEFF")) line.erase(0, 3);  // a file's byte-order mark
-      std::string message(data::trim(line));
+      const std::optional<std::string> line = read_line();
+      if (!line) return {};
+      std::string message(data::trim(*line));
       if (is_command(message, "exit")) return {};
       if (!message.empty()) return message;
     }
@@ -62,14 +73,14 @@ class Chat : public WritingVerb {
       } catch (const Error& error) {
         // A person can try again, but a script would take later replies for the wrong messages'.
         if (!is_interactive_) fail("cannot answer message {}: {}", turns.size() + 1, error.what());
-        fmt::print(stderr, "cannot answer: {}\n", one_line(error.what()));
+        fmt::print(stderr, "cannot answer: {}\n", report::one_line(error.what()));
       }
     }
     result.json["turns"] = turns;
     return result;
   }
 
-  std::string system_;
+  std::string system_, unread_;
   bool is_interactive_ = isatty(STDIN_FILENO) != 0;
 };
 

@@ -13,7 +13,7 @@ constexpr size_t kMostClassesInJson = 1000;
 
 void add_confusion(Answer& answer, const std::vector<std::string>& labels, const Tensor& matrix) {
   report::Table::Row header = {"label \\ predicted"};
-  for (const std::string& label : labels) header.push_back(one_line(label));
+  header.insert(header.end(), labels.begin(), labels.end());
   report::Table table(header);
   for (int64_t label = 0; label < matrix.size(0); ++label) {
     const std::vector<int64_t> counts = select(matrix, 0, label).to_vector<int64_t>();
@@ -86,7 +86,7 @@ class Eval : public Verb {
                         ? describe_language_model(evaluate_next_tokens(*model.network, test.texts(),
                                                                        model.given_tokens()))
                         : describe_classifier(model, classify(model, test.inputs), test);
-    return with_note_if_seen(answer, model);
+    return with_note_if_seen(answer, model, test);
   }
 
   Answer compare_classifiers(Model reference, Device device) const {
@@ -102,7 +102,7 @@ class Eval : public Verb {
     return with_note_if_seen(
         with_comparison(describe_classifier(model, logits, test), model,
                         evaluate(expected, own.labels), divergence(expected, logits)),
-        model);
+        model, test);
   }
 
   Answer compare_language_models(Model reference, Device device) const {
@@ -116,11 +116,13 @@ class Eval : public Verb {
     const Comparison result = predictions.compare(model);
     return with_note_if_seen(with_comparison(describe_language_model(result.model), model,
                                              result.reference, result.divergence),
-                             model);
+                             model, test);
   }
 
-  Answer with_note_if_seen(Answer answer, const Model& model) const {
-    const bool seen = was_trained_on(model, source(), data::Part::test);
+  Answer with_note_if_seen(Answer answer, const Model& model, const data::Dataset& test) const {
+    // A sample, or a published model's windows, cannot tell which text they came from.
+    const bool seen = tokens_ || model.origin ? was_trained_on(model, source(), data::Part::test)
+                                              : was_trained_on(model, test);
     if (seen)
       fmt::print(
           stderr,

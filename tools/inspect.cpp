@@ -31,7 +31,7 @@ Answer describe_weights(const Path& model, const Path& weights, bool list_tensor
   report::Table table({"tensor", "dtype", "shape", "non-zero", "sparsity"});
   auto list = nlohmann::ordered_json::array();
   for (const auto& [name, dtype, shape, count] : tensors) {
-    table.add({one_line(name), dtype, to_string(shape), report::count(count.nonzero),
+    table.add({name, dtype, to_string(shape), report::count(count.nonzero),
                report::percent(count.sparsity())});
     list.push_back({{"name", name},
                     {"dtype", dtype},

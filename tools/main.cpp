@@ -1,4 +1,5 @@
 // The `wick` command. Exit status: 0 done, 1 failed, 2 wrong usage.
+#include "report/characters.h"
 #include "tools/verb.h"
 
 int main(int argc, char** argv) try {
@@ -16,7 +17,8 @@ int main(int argc, char** argv) try {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0 || !app.get_subcommands().empty())
       return app.exit(error) == 0 ? 0 : 2;
-    if (argc > 1) std::fprintf(stderr, "wick: '%s' is not a verb\n", one_line(argv[1]).c_str());
+    if (argc > 1)
+      std::fprintf(stderr, "wick: '%s' is not a verb\n", wick::report::one_line(argv[1]).c_str());
     std::fputs(app.help().c_str(), stderr);
     return 2;
   }
@@ -27,6 +29,6 @@ int main(int argc, char** argv) try {
   wick::check(std::fflush(stdout) == 0, "cannot write to standard output");
   return 0;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "wick: %s\n", wick::tools::one_line(error.what()).c_str());
+  std::fprintf(stderr, "wick: %s\n", wick::report::one_line(error.what()).c_str());
   return 1;
 }

@@ -36,7 +36,7 @@ class Predict : public Verb {
     std::vector<std::string> texts = texts_;
     for (const std::string& text : texts_) check(!data::trim(text).empty(), "a --text has no text");
     for (const std::string& file : files_) {
-      texts.push_back(data::read_text(file, text_options.encoding));
+      texts.push_back(data::read_example(file, text_options.encoding));
       check(!data::trim(texts.back()).empty(), "{} has no text", file);
     }
     auto predictions = predictions_of(model, classify(model, model.tokenizer->encode_all(texts)));
@@ -81,8 +81,8 @@ class Predict : public Verb {
       const std::string& input = is_file ? files_[i - texts_.size()] : texts_[i];
       answer.json["predictions"].push_back(
           {{"input", input}, {"label", label}, {"probability", probability}});
-      table.add({one_line(is_file ? input : fmt::format("{:.60}", input)), one_line(label),
-                 report::percent(probability)});
+      table.add(
+          {is_file ? input : fmt::format("{:.60}", input), label, report::percent(probability)});
     }
     answer.text = table.text();
     return answer;

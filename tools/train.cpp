@@ -11,6 +11,11 @@
 namespace wick::tools {
 namespace {
 
+/// One for each 64 features, if they divide evenly, and no fewer than the recipe has.
+int64_t usual_heads(int64_t width, int64_t least) {
+  return width % 64 == 0 ? std::max(least, width / 64) : least;
+}
+
 class Train : public Verb {
  public:
   explicit Train(CLI::App& app) : Verb(app, "train", "Train a new model, or fine-tune one") {
@@ -109,10 +114,8 @@ class Train : public Verb {
   }
 
   void size_glm(nn::DecoderOptions& glm) const {
-    const int64_t usual_heads =
-        glm.width % 64 == 0 ? std::max(glm.heads, glm.width / 64) : glm.heads;
     glm.layers = layers_.value_or(glm.layers);
-    glm.heads = heads_.value_or(usual_heads);
+    glm.heads = heads_.value_or(usual_heads(glm.width, glm.heads));
     check(glm.width % glm.heads == 0, "a width of {} does not divide into {} heads", glm.width,
           glm.heads);
     glm.kv_heads = kv_heads_.value_or(std::gcd(glm.heads, glm.kv_heads));
@@ -147,7 +150,7 @@ class Train : public Verb {
     if (auto* cnn = std::get_if<nn::CNNOptions>(&recipe.architecture))
       set(cnn->channels, channels_);
     if (auto* lite = std::get_if<nn::LiteTransformerOptions>(&recipe.architecture)) {
-      if (lite->width % 64 == 0) lite->heads = std::max(lite->heads, lite->width / 64);
+      lite->heads = usual_heads(lite->width, lite->heads);
       set(lite->layers, layers_);
       set(lite->heads, heads_);
       set(lite->ffn_factor, ffn_factor_);

@@ -1,7 +1,6 @@
 #include "tools/verb.h"
 
-#include <algorithm>
-
+#include "report/characters.h"
 #include "report/units.h"
 #include "workflows/published/load.h"
 
@@ -14,8 +13,6 @@ bool is_within(const Path& path, const Path& folder) {
       std::filesystem::relative(std::filesystem::absolute(path), std::filesystem::absolute(folder));
   return !relative.empty() && *relative.begin() != "..";
 }
-
-bool is_control(unsigned char c) { return c < ' ' || c == 0x7F; }
 
 }  // namespace
 
@@ -56,10 +53,9 @@ CLI::Validator Verb::number_within(double least, double most) {
   return {is_within, "NUMBER"};
 }
 
-void Verb::show_now(std::string text) const {
+void Verb::show_now(std::string_view text) const {
   if (json_) return;
-  std::erase_if(text, [](unsigned char c) { return is_control(c) && c != '\n' && c != '\t'; });
-  check(std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0,
+  check(std::fputs(report::printable(text).c_str(), stdout) >= 0 && std::fflush(stdout) == 0,
         "cannot write to standard output");
 }
 
@@ -76,6 +72,10 @@ void Verb::add_data_flags() {
       "texts, or for lm a text file");
   flags->add_option("--text-column", text_options.text_column, "The CSV column with the texts");
   flags->add_option("--label-column", text_options.label_column, "The CSV column with the labels");
+  flags
+      ->add_option("--keep-label", text_options.kept_labels,
+                   "A label that is a class although it looks like a slip, such as NA")
+      ->allow_extra_args(false);
   flags->add_option("--encoding", text_options.encoding, "The texts' encoding")
       ->capture_default_str();
 }
@@ -113,7 +113,8 @@ void Verb::allow_only_if(bool allowed, std::initializer_list<const char*> names,
 Model Verb::load(const Path& folder, const Path& other_weights, Device device) const {
   Model model = load_model(folder, other_weights);
   if (std::filesystem::exists(model_in(folder) / kCheckpointFile))
-    fmt::print(stderr, "note: the training of {} is not finished\n", one_line(folder));
+    fmt::print(stderr, "note: the training of {} is not finished\n",
+               report::one_line(folder.string()));
   check(!window || model.origin, "--window is only for published models");
   model.config.window = window.value_or(model.config.window);
   move_to(model, device);
@@ -198,11 +199,6 @@ double score(const Model& model, const Evaluation& evaluation) {
 std::string score_text(const Model& model, const Evaluation& evaluation) {
   return model.config.writes_text() ? fmt::format("{:.2f}", evaluation.perplexity())
                                     : report::percent(evaluation.accuracy);
-}
-
-std::string one_line(std::string text) {
-  std::ranges::replace_if(text, is_control, ' ');
-  return text;
 }
 
 }  // namespace wick::tools

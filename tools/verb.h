@@ -44,7 +44,7 @@ class Verb {
 
   /// Writes to standard output at once, unless that is for JSON. Of the control characters, only
   /// line ends and tabs get through.
-  void show_now(std::string text) const;
+  void show_now(std::string_view text) const;
 
   /// Flags that several verbs share.
   void add_model_flags();
@@ -112,8 +112,5 @@ std::unique_ptr<Verb> make_export(CLI::App& app);
 std::string score_name(const Model& model);
 double score(const Model& model, const Evaluation& evaluation);
 std::string score_text(const Model& model, const Evaluation& evaluation);
-
-/// Text from a file, made safe for one line of a terminal: control characters become spaces.
-std::string one_line(std::string text);
 
 }  // namespace wick::tools

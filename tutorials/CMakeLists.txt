@@ -1,7 +1,7 @@
 add_library(wick_tutorial STATIC support/digits.cpp support/ladder_table.cpp tutorial.cpp)
 target_link_libraries(wick_tutorial PUBLIC wick::wick PRIVATE CLI11::CLI11)
 # Reading flags takes no time, but optimising the code that does it would.
-target_compile_options(wick_tutorial PRIVATE -O0)
+target_compile_options(wick_tutorial PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 # A .cpp file makes the program NAME. A .cu file makes NAME for sim, and NAME_cuda beside it, so
 # that an edit does not wait for nvcc unless a GPU is asked for. Sets `programs`.

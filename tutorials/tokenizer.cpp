@@ -1,7 +1,6 @@
 // From text to numbers: words, bytes, and byte-pair encoding between them.
 #include "data/bpe.h"
 #include "data/bpe_words.h"
-#include "data/csv.h"
 #include "data/text.h"
 #include "data/vocabulary.h"
 #include "report/plot.h"

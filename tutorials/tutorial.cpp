@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "data/images.h"
+#include "report/characters.h"
 #include "report/stopwatch.h"
 #include "workflows/run_options.h"
 
@@ -47,6 +48,6 @@ int main(int argc, char** argv) try {
        !options.device.empty()});
   return 0;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "error: %s\n", error.what());
+  std::fprintf(stderr, "error: %s\n", wick::report::printable(error.what()).c_str());
   return 1;
 }

@@ -31,8 +31,6 @@ class Conversation {
   /// Forgets all but the system message.
   void clear();
 
-  const std::vector<data::Message>& history() const { return history_; }
-
  private:
   const Model& model_;
   std::unique_ptr<data::ChatTemplate> template_;

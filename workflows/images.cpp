@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "autograd/ops.h"
-#include "data/labelled_texts.h"
+#include "data/labels.h"
 
 namespace wick {
 namespace {
@@ -30,9 +30,10 @@ LabelledImages read_images(const Path& folder, data::Part part, data::Normalisat
         folder.string());
   if (!folder.empty() && data::holds_pictures(folder, part)) {
     const data::LabelledPictures pictures = data::load_pictures(folder, part, framing);
-    const data::LabelledTexts names{{}, pictures.labels};
-    return {{data::normalised(pictures.pixels, normalisation), names.label_ids(names.classes())},
-            names.classes(),
+    const data::Labels classes = data::classes_in(pictures.labels);
+    return {{data::normalised(pictures.pixels, normalisation),
+             data::class_ids(pictures.labels, classes)},
+            classes,
             true};
   }
   LabelledImages images{
@@ -67,17 +68,18 @@ data::Dataset images_for(const ModelConfig& config, const Path& folder, data::Pa
   const auto is_number = [](const std::string& label) {
     return label.find_first_not_of("0123456789") == std::string::npos;
   };
-  if (!images.are_named &&
-      !std::ranges::all_of(config.labels, is_number)) {  // then the numbers are places
+  const bool numbers_are_places =
+      !images.are_named && !std::ranges::all_of(config.labels, is_number);
+  if (numbers_are_places) {
     check(images.classes.size() <= config.labels.size(),
           "the images have {} classes, and the model knows {}", images.classes.size(),
           config.labels.size());
     return images.dataset;
   }
-  data::LabelledTexts names;
+  data::Labels names;
   for (const int64_t label : images.dataset.labels.to_vector<int64_t>())
-    names.labels.push_back(images.classes[label]);
-  return {images.dataset.inputs, names.label_ids(config.labels)};
+    names.push_back(images.classes[label]);
+  return {images.dataset.inputs, data::class_ids(names, config.labels)};
 }
 
 Tensor pictures_for(const ModelConfig& config, const std::vector<std::string>& files) {

@@ -4,23 +4,19 @@
 
 #include "kernels/runtime/error.h"
 #include "tensor/files.h"
+#include "tensor/json_text.h"
 
 // Reading a config file, with messages that name the file and the field.
 namespace wick::json {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
 /// Returns what `use` makes of the file's content.
 template <class Use>
 auto read(const Path& path, const Use& use) {
   const std::string text = read_file(path, 16 << 20);
   try {
-    return use(Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-      check(depth <= 16, "it is nested too deeply");
-      return true;
-    }));
-  } catch (const Json::exception& error) {
-    fail("cannot read {}: it is not valid JSON in UTF-8: {}", path.string(), error.what());
+    return use(parse_json(text));
   } catch (const Error& error) {
     fail("cannot read {}: {}", path.string(), error.what());
   }
@@ -49,7 +45,9 @@ T field_or(const Json& object, const std::string& name, T otherwise) {
   return is_set(object, name) ? field<T>(object, name) : std::move(otherwise);
 }
 
-inline std::string text_of(const Json& json) {
+/// Also for an ordered_json, which keeps its keys as they were added, but is slow with many.
+template <class AnyJson = Json>
+std::string text_of(const AnyJson& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

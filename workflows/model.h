@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "data/labelled_texts.h"
 #include "data/tokenizer.h"
 #include "workflows/model_config.h"
 

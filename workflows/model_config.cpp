@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "data/labelled_texts.h"
+#include "data/labels.h"
 #include "kernels/attention/attention.h"
 #include "workflows/json_fields.h"
 
@@ -10,7 +10,10 @@ namespace wick {
 namespace {
 
 using json::field;
+using json::field_or;
+using json::is_set;
 using json::Json;
+
 constexpr int64_t kMostLayers = 1000;
 constexpr int64_t kLargestSize = 1 << 24;
 constexpr int64_t kMostPositionValues = 1 << 30;
@@ -73,12 +76,11 @@ nn::DecoderOptions parse_decoder(const Json& json) {
 
 nn::LiteTransformerOptions parse_transformer(const Json& json) {
   nn::LiteTransformerOptions options;
-  if (json.contains("positions") && is_second(json, "positions", "learned", "sinusoidal"))
+  if (is_set(json, "positions") && is_second(json, "positions", "learned", "sinusoidal"))
     options.positions = nn::Positions::sinusoidal;
-  if (json.contains("gelu") && is_second(json, "gelu", "exact", "tanh"))
+  if (is_set(json, "gelu") && is_second(json, "gelu", "exact", "tanh"))
     options.gelu = nn::Gelu::tanh;
-  if (json.contains("dropout")) options.dropout = field<double>(json, "dropout");
-
+  options.dropout = field_or(json, "dropout", options.dropout);
   return options;
 }
 
@@ -90,7 +92,7 @@ ModelConfig parse_config(const Json& json) {
   const auto type = field<std::string>(json, "model_type");
   if (type == "mlp" || type == "cnn") {
     if (type == "cnn") config.architecture = nn::CNNOptions();
-    if (json.contains("pictures") && is_second(json, "pictures", "digit", "whole"))
+    if (is_set(json, "pictures") && is_second(json, "pictures", "digit", "whole"))
       config.framing = data::Framing::whole;
     config.normalisation = {field<double>(json, "input_mean"), field<double>(json, "input_std")};
   } else {
@@ -109,20 +111,37 @@ ModelConfig parse_config(const Json& json) {
         "a lite_language_model has 0 classes, and any other model at least 1");
 
   using Names = std::vector<std::string>;
-  const auto list = [&](const char* name) {
-    return json.contains(name) ? field<Names>(json, name) : Names();
-  };
   config.labels = field<Names>(json, "labels");
-  config.pruned = list("pruned");
-  config.quantized = list("quantized");
-  config.sparse = list("sparse");
-  for (const auto& [layer, units] : json.contains("shrunk")
-                                        ? field<std::map<std::string, Json>>(json, "shrunk")
-                                        : std::map<std::string, Json>())
+  config.pruned = field_or(json, "pruned", Names());
+  config.quantized = field_or(json, "quantized", Names());
+  config.sparse = field_or(json, "sparse", Names());
+  for (const auto& [layer, units] : field_or(json, "shrunk", Json::object_t()))
     config.shrunk[layer] = field<int64_t>(json["shrunk"], layer);
-  config.trained_on = list("trained_on");
+  config.trained_on = field_or(json, "trained_on", Names());
   check_config(config);
   return config;
+}
+
+/// Roughly, and as a double, since a damaged config may ask for more than an integer holds.
+double estimate_weights(const Architecture& architecture) {
+  const auto product = [](auto... sizes) { return (static_cast<double>(sizes) * ...); };
+  if (const auto* mlp = std::get_if<nn::MLPOptions>(&architecture)) {
+    if (mlp->layers == 0) return product(mlp->inputs, mlp->classes);
+    return product(mlp->width, mlp->inputs + (mlp->layers - 1) * mlp->width + mlp->classes);
+  }
+  if (const auto* cnn = std::get_if<nn::CNNOptions>(&architecture)) {
+    return product(cnn->channels, cnn->channels, 50) + product(cnn->width, cnn->classes) +
+           product(cnn->width, cnn->channels, cnn->image_height, cnn->image_width) / 32;
+  }
+  if (const auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
+    const int64_t attention = 2 * (decoder->heads + decoder->kv_heads) * decoder->head_size;
+    return product(decoder->width, decoder->vocab_size, decoder->tied ? 1 : 2) +
+           product(decoder->layers, decoder->width, attention + 3 * decoder->ffn_width);
+  }
+  const auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
+  const int64_t positions = lite.positions == nn::Positions::learned ? lite.max_length : 0;
+  return product(lite.width, lite.vocab_size + positions + lite.classes) +
+         product(lite.layers, lite.width, lite.width, 4 + 2 * lite.ffn_factor);
 }
 
 }  // namespace
@@ -176,7 +195,7 @@ void check_config(const ModelConfig& config) {
     check(name != "classes" || *size == std::ssize(config.labels),
           "there are {} classes but {} labels", *size, config.labels.size());
   }
-  check(data::LabelledTexts{{}, config.labels}.classes().size() == config.labels.size(),
+  check(data::classes_in(config.labels).size() == config.labels.size(),
         "two labels name the same class");
   if (const auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
     check(decoder->head_size <= kernels::kMaxHeadSize, "the head size is {}, and the limit is {}",
@@ -195,36 +214,26 @@ void check_config(const ModelConfig& config) {
         "cannot normalise inputs with a mean of {} and a deviation of {}", mean, deviation);
 }
 
-double estimate_weights(const Architecture& architecture) {
-  const auto product = [](auto... sizes) { return (static_cast<double>(sizes) * ...); };
-  if (const auto* mlp = std::get_if<nn::MLPOptions>(&architecture)) {
-    if (mlp->layers == 0) return product(mlp->inputs, mlp->classes);
-    return product(mlp->width, mlp->inputs + (mlp->layers - 1) * mlp->width + mlp->classes);
+void check_weights_suffice(const Architecture& architecture, const StoredTensors& tensors) {
+  double stored = 0;
+  for (const auto& [name, x] : tensors) {
+    const int weights_per_element = x.dtype == DType::u8 ? 8 : 1;  // it may be a bitmap
+    stored += static_cast<double>(x.shape.numel() * weights_per_element);
   }
-  if (const auto* cnn = std::get_if<nn::CNNOptions>(&architecture)) {
-    return product(cnn->channels, cnn->channels, 50) + product(cnn->width, cnn->classes) +
-           product(cnn->width, cnn->channels, cnn->image_height, cnn->image_width) / 32;
-  }
-  if (const auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
-    const int64_t attention = 2 * (decoder->heads + decoder->kv_heads) * decoder->head_size;
-    return product(decoder->width, decoder->vocab_size, decoder->tied ? 1 : 2) +
-           product(decoder->layers, decoder->width, attention + 3 * decoder->ffn_width);
-  }
-  const auto& lite = std::get<nn::LiteTransformerOptions>(architecture);
-  const int64_t positions = lite.positions == nn::Positions::learned ? lite.max_length : 0;
-  return product(lite.width, lite.vocab_size + positions + lite.classes) +
-         product(lite.layers, lite.width, lite.width, 4 + 2 * lite.ffn_factor);
+  const double needed = estimate_weights(architecture);
+  check(needed <= 2 * stored + 1e7, "its config needs about {:.0f} weights, and there are {:.0f}",
+        needed, stored);
 }
 
 ModelConfig read_config(const Path& path) { return json::read(path, parse_config); }
 
 std::string config_text(const ModelConfig& config) {
   check_config(config);
-  Json json = {{"wick_format", kFormat},
-               {"model_type", config.is_decoder()    ? "decoder"
-                              : config.writes_text() ? "lite_language_model"
-                              : config.reads_text()  ? "lite_transformer"
-                                                     : config.kind()}};
+  nlohmann::ordered_json json = {{"wick_format", kFormat},
+                                 {"model_type", config.is_decoder()    ? "decoder"
+                                                : config.writes_text() ? "lite_language_model"
+                                                : config.reads_text()  ? "lite_transformer"
+                                                                       : config.kind()}};
   Architecture architecture = config.architecture;
   for (const auto& [name, size] : sizes_of(architecture)) json[name] = *size;
   if (auto* decoder = std::get_if<nn::DecoderOptions>(&architecture)) {
@@ -234,11 +243,10 @@ std::string config_text(const ModelConfig& config) {
     if (lite.gelu == nn::Gelu::tanh) json["gelu"] = "tanh";
     json["positions"] = lite.positions == nn::Positions::learned ? "learned" : "sinusoidal";
     json["dropout"] = lite.dropout;
-
   } else {
     json["input_mean"] = config.normalisation.mean;
     json["input_std"] = config.normalisation.deviation;
-    json["pictures"] = config.framing == data::Framing::digit ? "digit" : "whole";
+    json["pictures"] = to_string(config.framing);
   }
   if (config.reads_text())
     json["tokenizer"] = config.tokenizer == TokenizerKind::bpe ? "bpe" : "basic_english";

@@ -11,6 +11,7 @@
 #include "nn/models/decoder.h"
 #include "nn/models/lite_transformer.h"
 #include "nn/models/mlp.h"
+#include "tensor/stored_tensor.h"
 
 namespace wick {
 
@@ -71,8 +72,9 @@ void check_config(const ModelConfig& config);
 /// The layers that can shrink, with their units before they do.
 std::map<std::string, int64_t> hidden_units(const Architecture& architecture);
 
-/// How many weights the architecture has, roughly, without building it.
-double estimate_weights(const Architecture& architecture);
+/// Throws if the architecture needs far more weights than these. A small mismatch gets a precise
+/// message when they are loaded, but a huge one must not be allocated first.
+void check_weights_suffice(const Architecture& architecture, const StoredTensors& tensors);
 
 ModelConfig read_config(const Path& path);
 std::string config_text(const ModelConfig& config);

@@ -85,21 +85,13 @@ std::shared_ptr<const data::Tokenizer> load_tokenizer(const Path& folder) {
 Model load_model(const Path& folder, const Path& weights) {
   if (published::is_published(model_in(folder))) return published::load(model_in(folder), weights);
   ModelConfig config = config_in(folder);
-  const NamedTensors state = load_tensors(weights.empty() ? weights_path(folder) : weights);
+  const Checkpoint checkpoint = open_checkpoint(weights.empty() ? weights_path(folder) : weights);
   const auto tokenizer = config.reads_text() ? load_tokenizer(folder) : nullptr;
 
   try {
-    // A small mismatch gets its precise message below. A huge one must not be allocated first.
-    double stored = 0;
-    for (const auto& [name, x] : state)
-      stored += static_cast<double>(x.numel() *
-                                    (x.dtype() == DType::u8 ? 8 : 1));  // a byte may be a bitmap
-    const double needed = estimate_weights(config.architecture);
-    check(needed <= 2 * stored + 1e7, "its config needs about {:.0f} weights, and there are {:.0f}",
-          needed, stored);
-
+    check_weights_suffice(config.architecture, checkpoint.tensors);
     Model model = new_model(std::move(config), tokenizer);
-    restore_layers(model, state);
+    restore_layers(model, read_all(checkpoint.tensors));
     model.network->eval();
     return model;
   } catch (const Error& error) {

@@ -130,7 +130,7 @@ std::string to_onnx(const Model& model) {
       nlohmann::json(config.labels).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   return to_onnx(dynamic_cast<nn::Sequential&>(*model.network), config.image_shape(),
                  {{"labels", labels},
-                  {"pictures", config.framing == data::Framing::digit ? "digit" : "whole"},
+                  {"pictures", to_string(config.framing)},
                   {"input_mean", fmt::format("{}", config.normalisation.mean)},
                   {"input_std", fmt::format("{}", config.normalisation.deviation)}});
 }

@@ -49,7 +49,7 @@ void describe_value(pbf_writer value, const char* name, const Shape& example) {
 }  // namespace
 
 std::string OnnxGraph::add_constant(const std::string& name, const Tensor& value) {
-  const Tensor host = raw::contiguous(raw::to(value.detach(), Device::cpu));
+  const Tensor host = value.on_host();
   check(std::ssize(graph_) + host.bytes() < 2'000'000'000, "an ONNX file cannot hold over 2 GB");
   pbf_writer graph(graph_);
   pbf_writer tensor(graph, field::kGraphInitializer);

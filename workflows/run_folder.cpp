@@ -1,9 +1,8 @@
 #include "workflows/run_folder.h"
 
-#include <nlohmann/json.hpp>
-
 #include "tensor/safetensors.h"
 #include "workflows/fit_plots.h"
+#include "workflows/json_fields.h"
 
 namespace wick {
 namespace {
@@ -37,10 +36,10 @@ Json settings_of(const Task& task, const FitOptions& options) {
 }
 
 /// The first setting that differs, in words, or nothing.
-std::string difference(const Json& then, const Json& now) {
+std::string difference(const json::Json& then, const Json& now) {
   for (const auto& setting : now.items()) {
-    const Json before = then.value(setting.key(), Json());
-    if (before == setting.value() || !then.contains(setting.key())) continue;
+    const json::Json before = then.value(setting.key(), json::Json());
+    if (before == json::Json(setting.value()) || !then.contains(setting.key())) continue;
     if (setting.key().ends_with("data")) return "other data";
     return fmt::format("{} {:.60}, and this one has {:.60}", setting.key(), before.dump(),
                        setting.value().dump());
@@ -62,16 +61,16 @@ Json to_json(const RunSummary& run) {
   return json;
 }
 
-RunSummary finished_run(const Json& json) {
-  RunSummary run{json.at("steps"),
-                 json.at("seconds"),
-                 json.at("kept_epoch"),
-                 json.at("epochs"),
-                 json.at("loss"),
+RunSummary finished_run(const json::Json& result) {
+  RunSummary run{result.at("steps"),
+                 result.at("seconds"),
+                 result.at("kept_epoch"),
+                 result.at("epochs"),
+                 result.at("loss"),
                  {},
                  true};
-  if (json.contains("validation")) {
-    const Json& validation = json["validation"];
+  if (result.contains("validation")) {
+    const json::Json& validation = result["validation"];
     run.validation = {validation.at("examples"), validation.at("accuracy"), validation.at("loss")};
   }
   return run;
@@ -85,6 +84,10 @@ bool continues_a_run(const RunFolder& folder) {
   return folder.resume && (has_checkpoint(folder) || fs::exists(folder.path / kTrainingFile));
 }
 
+bool may_replace(const RunFolder& folder) {
+  return continues_a_run(folder) || folder.if_exists == IfExists::replace;
+}
+
 /// What the folder has of an earlier run with these settings: its result, a checkpoint, or neither.
 struct Earlier {
   std::optional<RunSummary> result;
@@ -95,7 +98,7 @@ Earlier earlier_run(const RunFolder& folder, const Json& settings) try {
   if (!continues_a_run(folder)) return {};
   const bool is_finished = !has_checkpoint(folder);
   const Path run = is_finished ? folder.path : folder.path / kCheckpointFolder;
-  const Json record = Json::parse(read_file(run / kTrainingFile, 16 << 20));
+  const json::Json record = json::read(run / kTrainingFile, std::identity());
   const std::string differs = difference(record.at("settings"), settings);
   if (!differs.empty() && is_finished && folder.if_exists == IfExists::replace) return {};
   check(
@@ -111,11 +114,10 @@ Earlier earlier_run(const RunFolder& folder, const Json& settings) try {
 }  // namespace
 
 void check_can_train_into(const RunFolder& folder) {
-  const bool may_replace = continues_a_run(folder) || folder.if_exists == IfExists::replace;
-  check(may_replace || !has_checkpoint(folder),
+  check(may_replace(folder) || !has_checkpoint(folder),
         "{} holds an unfinished run: continue it with --resume, or start again with --force",
         folder.path.string());
-  check_can_save(folder.path, may_replace ? IfExists::replace : IfExists::refuse);
+  check_can_save(folder.path, may_replace(folder) ? IfExists::replace : IfExists::refuse);
 }
 
 RunSummary train_into(const RunFolder& folder, const Task& task, const FitOptions& options) {
@@ -127,11 +129,11 @@ RunSummary train_into(const RunFolder& folder, const Task& task, const FitOption
   const auto save_checkpoint = [&](const NamedTensors& state) {
     save_model(task.model, folder.path / kCheckpointFolder, IfExists::replace,
                [&](const Path& fresh) {
-                 write_file(fresh / kTrainingFile, record.dump(2) + '\n');
+                 write_file(fresh / kTrainingFile, json::text_of(record));
                  save_safetensors(fresh / kCheckpointFile, state);
                });
   };
-  const bool had_leave = continues_a_run(folder) || folder.if_exists == IfExists::replace;
+  const bool had_leave = may_replace(folder);
   const FitResult result =
       fit(*task.model.network, task.train, task.validation, options,
           {save_checkpoint, folder.checkpoint_every, std::move(earlier.checkpoint)});
@@ -144,11 +146,11 @@ RunSummary train_into(const RunFolder& folder, const Task& task, const FitOption
                            kept.loss,
                            kept.validation};
   record["result"] = to_json(summary);
-  const bool is_own =
-      had_leave || model_in(folder.path) != folder.path;  // not a model that has appeared since
+  // A model that has appeared in the folder since the start is not this run's to replace.
+  const bool is_own = had_leave || model_in(folder.path) != folder.path;
   save_model(task.model, folder.path, is_own ? IfExists::replace : IfExists::refuse,
              [&](const Path& fresh) {
-               write_file(fresh / kTrainingFile, record.dump(2) + '\n');
+               write_file(fresh / kTrainingFile, json::text_of(record));
                for (const auto& [name, svg] : plots_of(result)) write_file(fresh / name, svg);
              });
   return summary;

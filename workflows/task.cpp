@@ -28,8 +28,7 @@ struct Corpus {
 
 // A plain text becomes two: its start, and its held-out end, cut where a line or a word ends.
 Corpus read_plain_text(const DataSource& source) {
-  const std::string text =
-      data::plain_line_ends(data::read_text(source.path, source.text.encoding));
+  const std::string text = data::read_text(source.path, source.text.encoding);
   const auto wanted = static_cast<size_t>(static_cast<double>(text.size()) * (1 - source.held_out));
   size_t cut = text.find_first_of("\n ", wanted);
   if (cut == std::string::npos) cut = data::whole_characters(text.substr(0, wanted));
@@ -43,6 +42,12 @@ Corpus read_corpus(const DataSource& source, Part part, bool needs_labels) {
   data::LabelledTexts rows = data::load_texts(source.path, part, source.text);
   data::Split split = data::hold_out(rows.label_ids(rows.classes()), source.held_out);
   return {std::move(rows), std::move(split)};
+}
+
+// A model's own classes are beyond doubt.
+Corpus read_corpus_for(const Model& model, DataSource source, Part part) {
+  for (const std::string& label : model.config.labels) source.text.kept_labels.push_back(label);
+  return read_corpus(source, part, !model.config.writes_text());
 }
 
 std::vector<std::string> classes_of(const Corpus& corpus) {
@@ -115,10 +120,15 @@ Examples examples_of(const Dataset& images, const DataSource& source) {
 Examples read_examples(const Model& model, const DataSource& source) {
   if (!model.config.reads_text())
     return examples_of(load_dataset(model, source, Part::train), source);
-  return examples_of(model, read_corpus(source, Part::train, !model.config.writes_text()));
+  return examples_of(model, read_corpus_for(model, source, Part::train));
 }
 
+/// Images take too much memory to be there twice, so this uses up the `examples`.
 TrainingData divided(const Model& model, const Examples& examples) {
+  if (!model.config.reads_text()) {
+    const Dataset validation = examples.all.select(examples.split.validation);
+    return {examples.all.select_in_place(examples.split.train), validation};
+  }
   const auto prepared = [&](const std::vector<int64_t>& numbers) {
     const Dataset part = examples.all.select(numbers);
     return model.config.writes_text() ? windows_for(model, part) : fitted_to(model, part);
@@ -180,11 +190,10 @@ void prepare_for_tuning(const Model& model) {
 
 Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
   if (model.config.reads_text()) {
-    const bool classifies = !model.config.writes_text();
     DataSource whole = source;
     if (model.origin) whole.held_out = 0;  // with no cut, the perplexity is that of other programs
-    const Dataset texts = encode(model, read_corpus(whole, part, classifies));
-    return classifies ? texts : windows_for(model, texts);
+    const Dataset texts = encode(model, read_corpus_for(model, whole, part));
+    return model.config.writes_text() ? windows_for(model, texts) : texts;
   }
   return images_for(model.config, source.path, part);
 }

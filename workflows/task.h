@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/labelled_texts.h"
 #include "workflows/model.h"
 
 // From a user's files to what a model trains on and is tested on.

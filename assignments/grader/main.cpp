@@ -7,6 +7,7 @@
 #include "assignments/grader/student.h"
 #include "assignments/grader/verify.h"
 #include "kernels/runtime/error.h"
+#include "report/characters.h"
 
 namespace wick::classroom {
 namespace {
@@ -36,7 +37,7 @@ void grade_class(const Grading& job) {
   std::vector<std::pair<std::string, Grade>> students;
   for (const Path& folder : folders) {
     const auto& [name, grade] = students.emplace_back(folder.filename(), grader.grade(folder));
-    fmt::print(stderr, "{}: {:g} of {:g}\n", name, grade.score(), grade.points());
+    fmt::print(stderr, "{}: {:g} of {:g}\n", report::one_line(name), grade.score(), grade.points());
   }
   write_file(job.csv, as_csv(students));
 }
@@ -95,6 +96,6 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) try {
   return wick::classroom::dispatch(argc, argv);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::fprintf(stderr, "%s\n", wick::report::printable(error.what()).c_str());
   return 1;
 }

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "kernels/runtime/error.h"
+#include "report/characters.h"
 #include "report/stopwatch.h"
 #include "report/units.h"
 
@@ -144,7 +145,7 @@ std::string start_of(const Path& file) {
   File in(file, "rb");
   std::string text(std::min(in.size(), kShownBytes), '\0');
   in.read(0, text.data(), std::ssize(text));
-  std::erase_if(text, [](unsigned char c) { return std::iscntrl(c) && c != '\n' && c != '\t'; });
+  text = report::printable(text);
   while (text.ends_with('\n')) text.pop_back();
   return in.size() > kShownBytes ? text + "\n[and more]" : text;
 }

@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "report/characters.h"
+
 namespace wick::classroom {
 namespace {
 
@@ -17,8 +19,10 @@ std::string indented(const std::string& text) {
 }
 
 /// A spreadsheet would run text that starts like a formula, so that gets an apostrophe in front.
-std::string cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+std::string cell(std::string_view raw) {
+  std::string text = report::printable(raw);
+  if (text.find_first_of("=+-@") == text.find_first_not_of(" \t\n") && !text.empty())
+    text.insert(0, "'");
   std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
   csv_write(quoted.data(), quoted.size(), text.data(), text.size());
   return quoted;
@@ -50,7 +54,8 @@ std::string as_text(const Grade& grade) {
     const std::string score = fmt::format("{:g}/{:g}", mark.score(), mark.points);
     text += fmt::format("{:>6}  {}", score, describe(mark.test, mark.outcome));
   }
-  return text + fmt::format("\n{:g} of {:g} points\n", grade.score(), grade.points());
+  return report::printable(text) +
+         fmt::format("\n{:g} of {:g} points\n", grade.score(), grade.points());
 }
 
 std::string as_gradescope_json(const Grade& grade) {

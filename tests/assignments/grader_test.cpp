@@ -83,6 +83,7 @@ TEST_CASE("a class is graded into one table", "[assignments]") {
   const std::string first = "int first(int n) { return n; }\r\n";
   const std::string second = "int second() { return 2; }";
   room.file("class/=1+1, \"a\"/notes.txt", "");
+  room.file("class/\033 @SUM(1)/notes.txt", "");
   room.file("class/broken/first.cpp", first);
   room.file("class/broken/second.cpp", "int second() { return 2 }");
   room.file("class/own main/first.cpp", first + "int main() {}");
@@ -101,6 +102,8 @@ TEST_CASE("a class is graded into one table", "[assignments]") {
   const std::string csv = room.read("grades.csv");
   CHECK(csv.starts_with("student,score,max_score,\"first\",\"second\",reasons\r\n"));
   CHECK(has(csv, "\"'=1+1, \"\"a\"\"\",0,3.5,0,0,\"first.cpp was not handed in\n"));
+  CHECK(has(csv, "\n\"' @SUM(1)\",0,"));
+  CHECK_FALSE(has(csv + room.errors(), "\033"));
   CHECK(has(csv, "\"broken\",1,3.5,1,0,\"second.cpp does not compile\n"));
   CHECK(has(csv, "\"own main\",2.5,3.5,0,2.5,\"first.cpp does not link\n"));
   CHECK(has(csv, "\"packed\",3.5,3.5,1,2.5,\"\"\r\n"));

@@ -177,7 +177,9 @@ TEST_CASE("a file that is damaged, or needs what wick lacks, is refused by name"
   CHECK_FAILS(load_with("/model/merges/0", 7), "not a valid tokenizer.json");
   CHECK_FAILS(load(Json::array()), "decoder/type");
   const test::Scratch scratch;
-  CHECK_FAILS(Bpe::load(scratch.file("cut", good.dump().substr(0, 500))), "not a valid");
+  CHECK_FAILS(Bpe::load(scratch.file("cut", good.dump().substr(0, 500))),
+              "cut: it is not valid JSON");
+  CHECK_FAILS(Bpe::load(scratch.file("deep", std::string(100, '['))), "nested too deeply");
 }
 
 // In quadratic time, these would take hours.

@@ -41,6 +41,7 @@ TEST_CASE("a damaged IDX file is refused with its cause", "[data]") {
   CHECK_FAILS(read({0, 0, 0x0D, 1}), "type 0x0d");
   CHECK_FAILS(read({0, 0, 8, 2, 0, 0}), "inside its header");
   CHECK_FAILS(read(idx_bytes({2, 2}, {1, 2, 3})), "needs 4 bytes, and it has 3");
+  CHECK_FAILS(read(idx_bytes({2000, 1000, 1000}, {1})), "too small for its shape");
   CHECK_FAILS(read(idx_bytes({2}, {1, 2, 3})), "more bytes than");
   CHECK_FAILS(read(idx_bytes({0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF}, {})), "the limit is 2 GiB");
   CHECK_FAILS(

@@ -211,6 +211,8 @@ TEST_CASE("a file that is no readable picture is refused with its cause", "[data
   }
   CHECK_FAILS(load(photograph(digit(0)).replace(16, 8, "\0\0\x3E\x80\0\0\x3E\x80"s)),
               "16000 x 16000 pixels, and the limit is 250 million");
+  CHECK_FAILS(load(photograph(digit(0)).replace(16, 8, "\0\0\x3A\x98\0\0\x3A\x98"s).substr(0, 100)),
+              "100 bytes cannot hold 15000 x 15000 pixels");
 }
 
 TEST_CASE("pictures are read from class folders, in the order of their paths", "[data]") {

@@ -5,6 +5,7 @@
 
 #include "data/bpe.h"
 #include "data/text.h"
+#include "report/characters.h"
 #include "tests/support.h"
 
 namespace wick::data {
@@ -86,7 +87,7 @@ TEST_CASE("a stream gives the text of all its ids at once, wherever it starts", 
       text += stream.push(ids.back());
     }
     CAPTURE(ids);
-    REQUIRE(text + stream.finish() == valid_utf8(tokenizer->decode(ids).substr(known)));
+    REQUIRE(text + stream.finish() == report::valid_utf8(tokenizer->decode(ids).substr(known)));
   }
 }
 
@@ -168,7 +169,8 @@ TEST_CASE("ChatML is recognised strictly", "[data]") {
   const auto load = [&] { return load_chat_template(scratch.path(), tokenizer); };
   CHECK_FAILS(load(), "wick generate");
   for (const auto& [config, error] : {std::pair{"{}", "no chat template"},
-                                      {"{", "not a valid JSON"},
+                                      {"{", "not valid JSON"},
+                                      {"[[[[[[[[[[[[[[[[[", "nested too deeply"},
                                       {R"({"chat_template": []})", "not one string"}}) {
     scratch.file("tokenizer_config.json", config);
     CHECK_FAILS(load(), error);

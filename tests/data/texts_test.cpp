@@ -1,6 +1,11 @@
+#include "data/csv.h"
+#include "data/images.h"
 #include "data/labelled_texts.h"
+#include "data/pictures.h"
 #include "data/text.h"
+#include "data/tokenizer_file.h"
 #include "data/vocabulary.h"
+#include "report/characters.h"
 #include "tests/support.h"
 
 namespace wick::data {
@@ -112,15 +117,12 @@ TEST_CASE("a vocabulary keeps the commonest words, and survives a file", "[data]
   CHECK_FAILS(vocabulary.encode("caf\xE9"), "not valid UTF-8 at byte 4");
 }
 
-TEST_CASE("any bytes can be shown", "[data]") {
-  CHECK(valid_utf8("é好🙂\n") == "é好🙂\n");
-  CHECK(valid_utf8("\xE5\xA5!\xFF") == "\uFFFD\uFFFD!\uFFFD");
-  CHECK(escaped("é\xE5 \n\x7F\u0085好") == R"(é\xE5 \x0A\x7F\xC2\x85好)");
+TEST_CASE("what only looks like UTF-8 is invalid", "[data]") {
   // Too long a spelling, half of a UTF-16 pair, and two beyond the last character.
   for (const char* bytes :
        {"\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xF8\x88\x80\x80\x80"}) {
     CHECK_FAILS(check_utf8(bytes), "at byte 1");
-    CHECK_NOTHROW(check_utf8(valid_utf8(bytes)));
+    CHECK_NOTHROW(check_utf8(report::valid_utf8(bytes)));
   }
 }
 
@@ -132,6 +134,62 @@ TEST_CASE("text that arrives byte by byte is released by whole characters", "[da
   CHECK(lengths == std::vector<size_t>{0, 1, 1, 3, 3, 3, 6, 6, 6, 6, 10});
   CHECK(whole_characters("a\xFF") == 2);  // no later byte could make a character of these
   CHECK(whole_characters("\x80\x80\x80\x80") == 4);
+}
+
+TEST_CASE("files beyond the limits are refused before they fill the memory", "[data]") {
+  const test::Scratch scratch;
+  const auto blank_file = [&](const std::string& name, int64_t bytes) {  // it takes no room on disk
+    std::filesystem::resize_file(scratch.file(name, ""), bytes);
+    return scratch / name;
+  };
+  CHECK_FAILS(load_texts(blank_file("x.csv", kMostTextBytes + 1), Part::train),
+              "limit of 1024 MiB");
+  CHECK_FAILS(Vocabulary::load(blank_file("vocab", kLongestTokenizerFile + 1)), "limit of 64 MiB");
+  CHECK_FAILS(read_tokenizer_file(scratch / "vocab"), "the limit is");
+  CHECK_FAILS(load_picture(scratch / "x.csv", Framing::whole), "the limit is");
+  for (const char* name : {"texts/a/1.txt", "texts/b/1.txt"}) blank_file(name, 600 << 20);
+  CHECK_FAILS(load_texts(scratch / "texts", Part::train), "texts hold more than the limit");
+  // 1.6 MB that unpack to 7.8
+  CHECK_FAILS(Reader(mnist_folder() / "t10k-images-idx3-ubyte.gz").read_all(2 << 20),
+              "limit of 2 MiB");
+
+  CHECK_FAILS(read("text,label\na,1\nb,0" + std::string(20'000, ',')),
+              "line 3 has more than the limit of 16384 fields");
+  CHECK(parse_csv("a,b\n,\nc,d\n", {}, 1, {.columns = 2, .fields = 4}).size() == 2);
+  CHECK_FAILS(parse_csv("a,b\nc,d\ne", {}, 1, {.fields = 4}), "limit of 4 fields in all");
+}
+
+TEST_CASE("missing values, units and totals do not become classes", "[data]") {
+  const std::string names = "a,pos\nb,neg\nc,pos\nd,neg\n";
+  const std::string numbers = "a,1\nb,0\nc,1.0\nd,0\n";
+  const auto classes = [](const std::string& rows, const Strings& kept = {}) {
+    return read("text,label\n" + rows, {.kept_labels = kept}).classes();
+  };
+  for (const std::string mark :
+       {"NaN", "nan", "NA", "N/A", "null", "NULL", "None", "#N/A", "\\N"}) {
+    const std::string rows = fmt::format("{0}e,{1}\nf,{1}\n{0}", names, mark);
+    CHECK_FAILS(classes(rows), "line 6: the label '" + mark + "' usually marks a missing value");
+    CHECK(classes(rows, {mark}).size() == 3);
+  }
+  CHECK_FAILS(classes("words,(name)\n" + names), "line 2: the label '(name)' is in no other row");
+  CHECK_FAILS(classes(",-\n" + numbers + "Total,2\n"), "line 2: the label '-'");
+  CHECK_FAILS(classes(numbers + "Total,2\n"), "line 6: the label '2' is in no other row");
+  CHECK_FAILS(classes(numbers + "e,about 1\nf,7\n" + numbers), "the classes are whole numbers");
+
+  CHECK(classes("e,rare\n" + names, {"RARE"}).size() == 3);
+  CHECK(classes("e,rare\nf,rarer\n" + names).size() == 4);
+  CHECK(classes(numbers + "e,7\n" + numbers).size() == 3);
+  CHECK(classes("a,none\nb,-\nc,+\nd,none\ne,-\nf,+\n").size() == 3);
+}
+
+TEST_CASE("a text is the same with any line ends", "[data]") {
+  const test::Scratch scratch;
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    const Path file = scratch.file("x/1.txt", fmt::format("a{0}{0}b{0}{0}", end));
+    CHECK(read_text(file) == "a\n\nb\n\n");
+    CHECK(load_texts(scratch.path(), Part::train).texts == Strings{"a\n\nb"});
+    CHECK(read(fmt::format("text,label{0}\"a{0}b\",1{0}", end)).texts == Strings{"a\nb"});
+  }
 }
 
 }  // namespace

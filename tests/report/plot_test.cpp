@@ -52,12 +52,14 @@ TEST_CASE("cells and pixels get the shade of their value", "[report]") {
 }
 
 TEST_CASE("text stays text in every plot", "[report]") {
-  const std::string text = "<script>&\1";
-  for (const std::string& svg : {line_plot({text, {text}, {text}}, {{text, {1}}}),
-                                 histogram({text, {text}, {text}}, {{text, {1}}}),
-                                 heat_map({text, text, text, text, {text}, {text}, {1}}),
-                                 image_grid(text, {{text, 1, {1}}})}) {
-    CHECK(has(svg, "&lt;script&gt;&amp; <"));
+  const std::string text = "<script>&\xE9\uFFFF\1";
+  for (const std::string& svg :
+       {line_plot({text, {text}, {text}}, {{text, {1}}}),
+        histogram({text, {text}, {text}}, {{text, {1}}}),
+        heat_map({text, text, text, text, {text}, {text}, {1}}), image_grid(text, {{text, 1, {1}}}),
+        shaded_text(text, {text}, {{text, {1}}}),
+        interval_plot(text, text, {{text, 0, 1, 2, 3}})}) {
+    CHECK(has(svg, "&lt;script&gt;&amp;\uFFFD  <"));
     CHECK_FALSE(has(svg, "<script"));
   }
 }

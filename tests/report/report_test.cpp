@@ -1,3 +1,4 @@
+#include "report/characters.h"
 #include "report/progress.h"
 #include "report/table.h"
 #include "report/units.h"
@@ -33,6 +34,19 @@ TEST_CASE("in a log file, a quick progress bar leaves one plain line", "[report]
   const std::string text = read_file(scratch / "log", 1000);
   CHECK(text.starts_with("epoch  loss 1  ("));
   CHECK(text.find_first_of("\r\n\033") == text.size() - 1);
+}
+
+TEST_CASE("any bytes can be shown, and none of them steers a terminal", "[report]") {
+  CHECK(valid_utf8("é好🙂\n") == "é好🙂\n");
+  CHECK(valid_utf8("\xE5\xA5!\xFF") == "\uFFFD\uFFFD!\uFFFD");
+  CHECK(escaped("é\xE5 \n\x7F\u0085好") == R"(é\xE5 \x0A\x7F\xC2\x85好)");
+  // Escape, its short form in UTF-8 and in one byte, a carriage return, and right-to-left text.
+  const std::string text = "\033[2J\u009B!\x9B\r\u202E好\u202C\t\n";
+  CHECK(printable(text) == "[2J!\uFFFD好\t\n");
+  CHECK(one_line(text) == " [2J !\uFFFD  好   ");
+  Table table({"a\nb"});
+  table.add({"\033c"});
+  CHECK(table.text() == "a b\n---\n c \n");
 }
 
 }  // namespace

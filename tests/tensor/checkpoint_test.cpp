@@ -113,7 +113,7 @@ TEST_CASE("a missing, truncated or mismatched shard is named", "[tensor]") {
   CHECK_FAILS(open_with_map(fmt::format(R"("c": "{}")", (scratch / "two").string())), "beside it");
   CHECK_FAILS(open_with_map(""), "lists no tensors");
   CHECK_FAILS(open_with_map(R"("a": 1)"), "other.json as an index");
-  CHECK_FAILS(open_with_map("\"a\": " + std::string(100'000, '[')), "other.json as an index");
+  CHECK_FAILS(open_with_map("\"a\": " + std::string(100'000, '[')), "nested too deeply");
 
   save_safetensors(scratch / "two", {{"a", ones({1})}, {"c", ones({1})}});
   CHECK_FAILS(open_checkpoint(scratch.path()), "tensor 'a' is in both");

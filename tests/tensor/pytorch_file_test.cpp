@@ -107,7 +107,7 @@ TEST_CASE("what is not a dict of tensors is refused by name", "[tensor]") {
   CHECK_FAILS(load_tensors(saved("compressed")), "compressed");
   CHECK_FAILS(load_pickle("}", "big"), "big-endian");
   CHECK_FAILS(load_pickle("cbuiltins\nprint\n)R"), "needs Python's builtins.print");
-  CHECK_FAILS(load_pickle(text("a\nb") + text("c") + "\x93"), "needs Python's a?b.c");
+  CHECK_FAILS(load_pickle(text("a\nb") + text("c") + "\x93"), "needs Python's a b.c");
   CHECK_FAILS(load_pickle("\x8f"), "opcode 0x8f at byte 2");
 
   const Scratch scratch;

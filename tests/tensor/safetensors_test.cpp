@@ -1,5 +1,10 @@
 #include "tensor/safetensors.h"
 
+#include <sys/stat.h>
+
+#include <ctime>
+
+#include "tensor/json_text.h"
 #include "tests/support.h"
 
 namespace wick::test {
@@ -11,7 +16,7 @@ std::string file_with(const std::string& header, size_t data_bytes) {
   return bytes + header + std::string(data_bytes, '\2');
 }
 
-std::string entry(const char* name, const char* dtype, const char* shape, int begin, int end) {
+std::string entry(std::string_view name, const char* dtype, const char* shape, int begin, int end) {
   return fmt::format(R"("{}":{{"dtype":"{}","shape":{},"data_offsets":[{},{}]}})", name, dtype,
                      shape, begin, end);
 }
@@ -46,6 +51,8 @@ TEST_CASE("a damaged tensor file is refused with its cause", "[tensor]") {
 
   CHECK(load_entries(entry("a", "BOOL", "[1]", 0, 1), 1).at("a").item<int>() == 1);
   CHECK_FAILS(load_safetensors(scratch / "absent"), "No such file");
+  REQUIRE(mkfifo((scratch / "pipe").c_str(), 0600) == 0);
+  CHECK_FAILS(load_safetensors(scratch / "pipe"), "is a pipe");
   CHECK_FAILS(load(""), "not a safetensors file");
   CHECK_FAILS(load("version https://git-lfs.github.com/spec/v1\noid sha256:00\n"), "git lfs pull");
   CHECK_FAILS(load("PK\3\4 and so on"), "torch.save");
@@ -53,6 +60,8 @@ TEST_CASE("a damaged tensor file is refused with its cause", "[tensor]") {
   CHECK_FAILS(load(file_with('{' + a + '}', 0).substr(0, 20)), "cut off inside its header");
   CHECK_FAILS(load(file_with("{\"a\":", 0)), "header is damaged");
   CHECK_FAILS(load(file_with("{\"a\":" + std::string(100'000, '['), 0)), "nested too deeply");
+  CHECK_FAILS(load_entries(R"("a": [{}, {}])", 0), "nested too deeply");
+  CHECK_FAILS(load_entries(R"("a": 1)", 0), "header is damaged");
   CHECK_FAILS(load_entries(a, 7), "cut off inside tensor 'a'");
   CHECK_FAILS(load_entries(a, 9), "1 bytes after");
   CHECK_FAILS(load_entries(a + ',' + a, 8), "two tensors named 'a'");
@@ -99,6 +108,26 @@ TEST_CASE("dtypes that tensors do not have are converted", "[tensor]") {
   // The smallest, one, the most negative, and what follows the largest.
   CHECK_CLOSE(read("F8_E4M3", 4, "\x01\x38\xFE\x7F"), {0x1p-9, 1, -448, NAN}, 0);
   CHECK_CLOSE(read("F8_E5M2", 4, "\x01\x3C\xFB\x7C"), {0x1p-16, 1, -57344, INFINITY}, 0);
+}
+
+TEST_CASE("JSON is measured before it is parsed", "[tensor]") {
+  const std::string brackets(kDeepestJson, '[');
+  CHECK_NOTHROW(check_json_limits(brackets + R"("[\"[", "\\")"));
+  CHECK_FAILS(check_json_limits(brackets + R"("\\", [)"), "the limit is 16 levels");
+  CHECK_FAILS(check_json_limits('[' + std::string(kMostJsonValues, ',')), "4000000 values");
+}
+
+TEST_CASE("a header takes time in proportion to its tensors", "[tensor]") {
+  const Scratch scratch;
+  const auto seconds_for = [&](int count) {
+    std::string header = R"({"__metadata__": {"a": "b"})";
+    for (int i = 0; i < count; ++i) header += ',' + entry(std::to_string(i), "U8", "[0]", 0, 0);
+    const Path file = scratch.file("t", file_with(header + '}', 0));
+    const std::clock_t start = std::clock();
+    CHECK(std::ssize(open_with(open_safetensors, file)) == count);
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  CHECK(seconds_for(40'000) < 100 * seconds_for(2000));  // if quadratic, it would be 400 times
 }
 
 }  // namespace

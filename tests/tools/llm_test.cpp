@@ -189,7 +189,7 @@ TEST_CASE("a chat has a history, and ends clearly", "[tools]") {
     return shell.json("chat glm --temperature 0 --max-tokens 6 <lines")["turns"];
   };
   const auto alone = chat("b\n");
-  const auto turns = chat("\uFEFFa\r\n\n b\nclear\nb\nEXIT\nnever read\n");
+  const auto turns = chat("\uFEFFa\r\n\n b\rclear\rb\nEXIT\nnever read\n");
   REQUIRE(turns.size() == 3);
   CHECK(turns[0]["ids"] == chat("a")[0]["ids"]);
   CHECK(turns[1]["ids"] != alone[0]["ids"]);
@@ -226,6 +226,35 @@ TEST_CASE("a small GLM learns a text, and can be pruned, tuned and quantized", "
   shell.json("quantize own --out int8" + data);
   CHECK(shell.json("eval int8 --against own" + data)["kl_divergence"] < 0.01);
   CHECK(shell.json("generate own --prompt the --max-tokens 40")["ids"].size() == 40);
+}
+
+TEST_CASE("no name in a model's files leads outside its folder", "[tools]") {
+  ModelShell shell;
+  const Path mine = shell.file("mine", "private");
+  NamedTensors tensors = shell.tensors("llama");
+  tensors["../../mine.inv_freq"] = ones({1});
+  save_safetensors(shell / "llama/model.safetensors", tensors);
+  const std::set<std::string> before = shell.files(".");
+  shell.json("quantize llama --out out/int8");
+  CHECK(shell.files("out") == std::set<std::string>{"int8"});
+  CHECK(shell.files(".").size() == before.size() + 3);  // out, stdout and stderr
+
+  auto record = nlohmann::json::parse(shell.read("out/int8/wick.json"));
+  for (const char* name : {"../../mine", mine.c_str()}) record["files"].push_back(name);
+  shell.file("out/int8/wick.json", record.dump());
+  shell.json("quantize llama --out out/int8 --force");
+  CHECK(shell.read("mine") == "private");
+
+  // As in Hugging Face's cache, every file is a link.
+  shell.file("llama/LICENSE", "terms");
+  fs::create_directory(shell / "links");
+  for (const std::string& name : shell.files("llama"))
+    fs::create_symlink(shell / "llama" / name, shell / "links" / name);
+  shell.json("prune links --amount 0.5 --out cut");
+  CHECK(shell.read("cut/LICENSE") == "terms");
+  fs::create_symlink(mine, shell / "links/notes.txt");
+  shell.fails("prune links --amount 0.5 --out x", "lies apart from the model");
+  CHECK(!fs::exists(shell / "x"));
 }
 
 }  // namespace

@@ -29,12 +29,14 @@ TEST_CASE("sorted and uneven Chinese reviews: train, evaluate, predict, tokenize
   CHECK(test["majority_baseline"] == 80.0 / 120);
   CHECK(test["confusion"] == nlohmann::json{{40, 0}, {0, 80}});
 
-  shell.file("one.txt", "7差");
+  shell.file("one.txt", "7差\r\n");
   const auto answers = shell.json("predict model --text 3好 one.txt")["predictions"];
   CHECK(answers[0]["label"] == "1");
   CHECK(answers[0]["probability"] > 0.5);
   CHECK(answers[1]["input"] == "one.txt");
   CHECK(answers[1]["label"] == "0");
+  CHECK(answers[1]["probability"] ==
+        shell.json("predict model --text 3好 --text 7差")["predictions"][1]["probability"]);
   shell.fails("predict model --text ' '", "has no text");
   CHECK(shell.run("predict model") == 2);
 
@@ -130,6 +132,35 @@ TEST_CASE("the options of a Transformer reach its folder", "[tools]") {
   for (const char* flags :
        {"lm --token-dropout 0.1", "mlp --dropout 0.1", "lm --dropout nan", "lm --dtype f16"})
     CHECK(shell.run(fmt::format("train {} --out x", flags)) == 2);
+}
+
+TEST_CASE("control characters in labels and names do not reach the terminal", "[tools]") {
+  Shell shell;
+  const std::string label = "a\033[2J\u009B2J";
+  shell.file("x.csv", "text,label\ngood," + label + "\nbad,b\n");
+  shell.file("other.csv", "text,label\ngood,c\n");
+  shell.file("\x9B.txt", "good");
+  save_safetensors(shell / "tensors", {{label, ones({1})}});
+  shell.json("train classifier --data x.csv --out model --steps 1" + kTiny);
+  for (const char* command :
+       {"eval model --data x.csv", "eval model --data other.csv", "predict model *.txt",
+        "inspect tensors", "eval model --data x.csv --weights tensors"}) {
+    shell.run(command);
+    const std::string shown = shell.read("stdout") + shell.errors();
+    CAPTURE(command, shown);
+    CHECK((shown.find("a [2J 2J") != std::string::npos ||
+           shown.find("\uFFFD.txt") != std::string::npos));
+    CHECK(shown.find_first_of("\033\x9B") == std::string::npos);
+  }
+}
+
+TEST_CASE("a label that looks like a missing value is a class only on request", "[tools]") {
+  Shell shell;
+  shell.file("x.csv", "text,label\nParis,EU\nOhio,NA\n");
+  const std::string train = "train classifier --data x.csv --out model --steps 1" + kTiny;
+  shell.fails(train, "--keep-label");
+  shell.json(train + "--keep-label NA");
+  CHECK(shell.json("eval model --data x.csv")["labels"] == nlohmann::json::array({"EU", "NA"}));
 }
 
 }  // namespace

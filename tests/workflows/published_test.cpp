@@ -143,7 +143,8 @@ TEST_CASE("a setting that wick lacks, or one that the weights do not fit, is nam
   refuses("llama", {{"tie_word_embeddings", false}}, "lm_head: its tensors are missing");
   refuses("llama", {{"num_hidden_layers", 1}}, "weights for model.layers.1.");
   refuses("llama", {{"num_hidden_layers", 100000}}, "must be 0 to 1000");
-  refuses("llama", {{"intermediate_size", 1 << 24}}, "gate_proj: its weight is");
+  refuses("llama", {{"intermediate_size", 1000}}, "gate_proj: its weight is");
+  refuses("llama", {{"hidden_size", 1 << 24}}, "its config needs about");
   refuses("llama", {{"attention_bias", true}}, "its bias is missing");
   refuses("glm", {{"rope_ratio", 50}}, "rope_ratio");
   refuses("glm", {{"rmsnorm", false}}, "rmsnorm");

@@ -83,6 +83,9 @@ TEST_CASE("a damaged config is refused with its cause, before anything large is 
     load_model(scratch.path());
   };
   CHECK_NOTHROW(load_with("{", "\uFEFF{"));
+  CHECK_NOTHROW(load_with("{", R"({"sparse": null, "shrunk": null, "gelu": null,)"));
+  CHECK_FAILS(load_with("{", std::string(17, '[')), "nested too deeply");
+  CHECK_FAILS(load_with("{", std::string(16 << 20, ' ')), "the limit is");
   CHECK_FAILS(load_with("{", ""), "not valid JSON");
   CHECK_FAILS(load_with("wick_format", "other"), "not one of wick's models");
   CHECK_FAILS(load_with("\"wick_format\": 1", "\"wick_format\": 2"), "update wick");

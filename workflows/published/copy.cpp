@@ -100,6 +100,29 @@ bool goes_with_old_weights(const Path& file) {
          std::ranges::count(files_of_a_run(file.parent_path()), file) > 0;
 }
 
+/// The files that a copy takes over as they are, such as the tokenizer's and the licence.
+std::vector<Path> other_files(const Origin& origin) {
+  // Hugging Face's cache has links to one folder of blobs. A link to anywhere else could put a
+  // private file into a copy that is then published.
+  std::set<Path> homes = {fs::canonical(origin.folder),
+                          fs::canonical(origin.folder / kConfigFile).parent_path()};
+  for (const Path& file : origin.weights.checkpoint().files) {
+    if (fs::equivalent(fs::absolute(file).parent_path(), origin.folder))
+      homes.insert(fs::canonical(file).parent_path());
+  }
+  std::vector<Path> files;
+  for (const Path& file : fs::directory_iterator(origin.folder)) {
+    if (!fs::is_regular_file(file) || goes_with_old_weights(file) || file.filename() == kConfigFile)
+      continue;
+    check(homes.contains(fs::canonical(file).parent_path()),
+          "will not copy {}: it is a link to {}, which lies apart from the model. Remove it, or "
+          "put the file itself there",
+          file.string(), fs::canonical(file).string());
+    files.push_back(file);
+  }
+  return files;
+}
+
 Names list_in_record(const Path& folder, const std::string& key) {
   if (!fs::exists(folder / kRecordFile)) return {};
   return json::read(folder / kRecordFile, [&](const json::Json& record) {
@@ -112,6 +135,7 @@ Names list_in_record(const Path& folder, const std::string& key) {
 
 void write_copy(const Model& model, const Path& into, Form form, const Change& change) {
   const Origin& origin = *model.origin;
+  const std::vector<Path> others = other_files(origin);
   fs::create_directory(into);
   bool all_plain = true;
   if (form == Form::dense && can_keep_files(origin)) {
@@ -120,11 +144,8 @@ void write_copy(const Model& model, const Path& into, Form form, const Change& c
     all_plain = write_new_shards(origin.weights, into, form, change);
   }
 
-  for (const Path& file : fs::directory_iterator(origin.folder)) {
-    if (fs::is_regular_file(file) && !goes_with_old_weights(file) &&
-        file.filename() != kConfigFile && !fs::exists(into / file.filename()))
-      fs::copy_file(file, into / file.filename());
-  }
+  for (const Path& file : others)
+    fs::copy_file(file, into / file.filename(), fs::copy_options::skip_existing);
   // This comes last, so that no program takes what a killed run leaves for a model.
   write_file(into / kConfigFile, config_for_copy(origin.folder, !all_plain));
 }

@@ -77,6 +77,7 @@ Model load(const Path& folder, const Path& weights) {
   model.config.window = std::min(model.config.max_length(), kUsualWindow);
   model.config.trained_on = trained_on(folder);
   try {
+    check_weights_suffice(config.architecture, checkpoint.tensors);
     model.origin =
         std::make_shared<Origin>(Origin{folder, config, Weights(config, std::move(checkpoint))});
     const int64_t pieces = model.tokenizer ? model.tokenizer->size() : 0;
