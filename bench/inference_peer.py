@@ -15,12 +15,12 @@ Call = Callable[[], object]
 
 
 def in_int8(model: MLP, examples: torch.Tensor) -> torch.nn.Module:
+    hidden = [layer for linear in model.linears[:-1] for layer in (linear, torch.nn.ReLU())]
     layers = torch.nn.Sequential(
-        quantization.QuantStub(),
-        *(model.linears[0], torch.nn.ReLU(), model.linears[1], torch.nn.ReLU(), model.linears[2]),
-        quantization.DeQuantStub(),
+        quantization.QuantStub(), *hidden, model.linears[-1], quantization.DeQuantStub()
     ).eval()
-    fused = quantization.fuse_modules(layers, [["1", "2"], ["3", "4"]])
+    pairs = [[str(i), str(i + 1)] for i in range(1, len(hidden), 2)]
+    fused = quantization.fuse_modules(layers, pairs)
     fused.qconfig = quantization.get_default_qconfig(torch.backends.quantized.engine)
     prepared = quantization.prepare(fused)
     prepared(examples)

@@ -12,6 +12,7 @@
 #include "bench/random_glm.h"
 #include "bench/tokenizer.h"
 #include "bench/turns.h"
+#include "bench/verbs.h"
 #include "data/sources.h"
 #include "kernels/runtime/cpu/instruction_set.h"
 #include "report/stopwatch.h"
@@ -41,8 +42,8 @@ struct Settings {
   bool wants(const std::string& group) const {
     if (!name.empty()) return name == group;
     if (group == "reviews" || group == "tokenizer") return std::filesystem::exists(reviews);
-    return !std::set<std::string>{"sizes", "gpt2", "decode", "prune", "chatglm3", "ops"}.contains(
-        group);
+    return !std::set<std::string>{"sizes", "gpt2", "decode", "prune", "chatglm3", "ops", "verbs"}
+                .contains(group);
   }
 };
 
@@ -107,6 +108,7 @@ void run_all(Device device, const Settings& settings) {
   }
   check(device != Device::sim,
         "times on sim say nothing about a GPU: 'bench checker' times sim itself");
+  check(!settings.avx2 || settings.name != "verbs", "--avx2 cannot hold the wick command to AVX2");
   if (settings.name == "checker") return time_checker(settings.turns);
   const std::vector<Python> pythons = settings.alone ? std::vector<Python>() : find_peers(device);
   const auto& sets = kernels::cpu::instruction_sets();
@@ -138,6 +140,7 @@ void run_all(Device device, const Settings& settings) {
   if (device != Device::cpu) return;
   if (settings.wants("prune")) time_pruning(pythons, settings.turns);
   if (settings.wants("tokenizer")) time_tokenizer(settings.reviews, pythons, settings.turns);
+  if (settings.wants("verbs")) time_verbs(settings.reviews, !settings.alone, settings.turns);
   if (settings.wants("checker")) time_checker(settings.turns);
 }
 
@@ -147,8 +150,8 @@ void run_all(Device device, const Settings& settings) {
 int main(int argc, char** argv) try {
   wick::RunOptions options;
   wick::bench::Settings settings;
-  std::set<std::string> names = {"chatglm3", "checker", "decode",     "inference",
-                                 "ops",      "prune",   "random-glm", "tokenizer"};
+  std::set<std::string> names = {"chatglm3", "checker",    "decode",    "inference", "ops",
+                                 "prune",    "random-glm", "tokenizer", "verbs"};
   for (const auto& test : wick::bench::all_cases({})) names.insert(test.name);
 
   CLI::App app("Benchmarks, beside PyTorch where it is installed", "bench");

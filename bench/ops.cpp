@@ -90,15 +90,20 @@ struct Times {
 };
 
 Times compare(const Trial& trial, std::list<Peer>& peers, int turns) {
+  for (const Peer& peer : peers) peer.freeze();
   trial.time(1);
   const int repeats = 1 + static_cast<int>(std::min(2e-3 / trial.time(1), 300.0));
   std::vector<Runner> runners = {{"wick", [&] { return trial.time(repeats); }}};
   for (Peer& peer : peers) runners.push_back({"", [&] { return peer.time(repeats); }});
-  // The first go after a pause finds the threads asleep and the caches cold.
+  // The first goes after a pause find the threads on one core and the caches cold.
   for (int turn = 0; turn < turns; ++turn) {
     for (Runner& runner : runners) {
-      if (!peers.empty()) wait_for_quiet(std::chrono::milliseconds(12));
-      runner.seconds.push_back(std::min(runner.time(), runner.time()));
+      for (const Peer& peer : peers) peer.freeze();
+      if (!peers.empty()) wait_for_quiet(std::chrono::milliseconds(5));
+      double best = runner.time();
+      for (const report::Stopwatch turn_time; turn_time.seconds() < 0.02;)
+        best = std::min(best, runner.time());
+      runner.seconds.push_back(best);
     }
   }
   Times times{std::ranges::min(runners[0].seconds), INFINITY};

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
 
 #include "kernels/runtime/error.h"
@@ -61,11 +62,14 @@ Peer::Peer(const Python& python, const std::string& script,
 }
 
 Peer::~Peer() {
+  kill(process_, SIGCONT);
   std::fclose(socket_);  // the end of its input tells it to stop
   waitpid(process_, nullptr, 0);
 }
 
 double Peer::time(int repeats) { return std::stod(ask(std::to_string(repeats))); }
+
+void Peer::freeze() const { kill(process_, SIGSTOP); }
 
 PeakMemory Peer::peak_memory() {
   const std::string both = ask("0");
@@ -73,6 +77,7 @@ PeakMemory Peer::peak_memory() {
 }
 
 std::string Peer::ask(const std::string& question) {
+  kill(process_, SIGCONT);
   const std::string request = question + "\n";
   check(send(fileno(socket_), request.data(), request.size(), MSG_NOSIGNAL) > 0,
         "the peer has stopped");

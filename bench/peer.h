@@ -52,6 +52,9 @@ class Peer {
   /// Has it do the work `repeats` times, and returns the seconds per time.
   double time(int repeats);
 
+  /// Stops all its threads until the next question. An idle PyTorch's spin for 0.2 s.
+  void freeze() const;
+
   PeakMemory peak_memory();
 
   /// Sends a line, and returns the one that comes back.

@@ -106,9 +106,9 @@ check_toolkit() {
 install_peers() {
   conda_client >/dev/null || die "this needs micromamba, mamba or conda"
   [[ -d $root/build/peers/openblas ]] || conda_create "$root/build/peers/openblas" \
-    'pytorch=2.13=cpu_generic*' 'libblas=*=*openblas' safetensors numpy
+    'pytorch=2.13=cpu_generic*' 'libblas=*=*openblas' safetensors numpy tokenizers
   [[ -d $root/build/peers/mkl ]] || conda_create "$root/build/peers/mkl" \
-    'pytorch=2.13=cpu_mkl*' safetensors numpy sentencepiece
+    'pytorch=2.13=cpu_mkl*' safetensors numpy sentencepiece tokenizers
   # ONNX Runtime holds PyTorch to an older release, so it gets an environment of its own.
   [[ -d $root/build/peers/onnx ]] || conda_create "$root/build/peers/onnx" \
     'pytorch=*=cpu_mkl*' safetensors numpy onnx onnxruntime
