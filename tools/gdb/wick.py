@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 ROOT = Path(__file__).resolve().parents[2]
 Index = tuple[int, int, int]
@@ -294,6 +295,31 @@ class Stops:
             print(f"[block {show(block, 'gridDim')}, thread {show(thread, 'blockDim')}]")
 
 
+class ShortName(FrameDecorator):
+    """Under a filter, gdb would print the parameters' types as well as their values."""
+
+    def function(self) -> Any:
+        return self.inferior_frame().name() or super().function()
+
+
+class HidePlumbing:
+    """Keeps the simulator and the standard library out of a backtrace, but for its first line."""
+
+    name, priority, enabled = "wick", 100, True
+
+    def filter(self, backtrace: Iterator[Any]) -> Iterator[Any]:
+        return (ShortName(entry) for entry in backtrace if self.is_shown(entry.inferior_frame()))
+
+    @staticmethod
+    def is_shown(frame: gdb.Frame) -> bool:
+        if frame.level() == 0:
+            return True
+        source = frame.find_sal().symtab
+        if source is None:
+            return not in_kernel()
+        return not re.search(r"kernels/runtime/sim/|/c\+\+/|/boost/", source.filename)
+
+
 def sizes_of(shape: gdb.Value) -> list[int]:
     return [int(shape["values_"]["_M_elems"][i]) for i in range(int(shape["rank_"]))]
 
@@ -355,6 +381,7 @@ for command in [Sim, SimBreak, SimThreads, SimLocals, SimStart, StartIn]:
     command()
 stops = Stops()
 gdb.pretty_printers.append(find_printer)
+gdb.frame_filters[HidePlumbing.name] = HidePlumbing()
 for step in ["next", "step", "until", "finish"]:
     gdb.execute(f"define hook-{step}\npython stops.hold_breakpoints()\nend")
 for pattern in ["*/kernels/runtime/sim/*", "/usr/include/c++/*/*", "/usr/include/c++/*/*/*"]:
