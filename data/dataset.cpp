@@ -3,13 +3,11 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "tensor/index.h"
 #include "tensor/map.h"
 #include "tensor/random.h"
-#include "tensor/views.h"
 
 namespace wick::data {
 namespace {
@@ -36,12 +34,6 @@ Sequences rows_of(const Sequences& x, const std::vector<int64_t>& sequences) {
   return {rows_of(x.values(), tokens), lengths};
 }
 
-Tensor labels_of(const Dataset& all, const std::vector<int64_t>& examples) {
-  check(all.labels.size(0) == all.size(), "a data set has {} inputs but {} labels", all.size(),
-        all.labels.size(0));
-  return rows_of(all.labels, examples);
-}
-
 const Tensor& values_of(const Inputs& inputs) {
   const auto* sequences = std::get_if<Sequences>(&inputs);
   return sequences != nullptr ? sequences->values() : std::get<Tensor>(inputs);
@@ -55,22 +47,12 @@ const Sequences& Dataset::texts() const {
 }
 
 Dataset Dataset::select(const std::vector<int64_t>& examples) const {
-  const Tensor chosen_labels = has_labels() ? labels_of(*this, examples) : labels;
+  if (has_labels())
+    check(labels.size(0) == size(), "a data set has {} inputs but {} labels", size(),
+          labels.size(0));
+  const Tensor chosen_labels = has_labels() ? rows_of(labels, examples) : labels;
   return {std::visit([&](const auto& x) { return Inputs(rows_of(x, examples)); }, inputs),
           chosen_labels};
-}
-
-Dataset Dataset::select_in_place(const std::vector<int64_t>& examples) const {
-  const auto* x = std::get_if<Tensor>(&inputs);
-  check(x != nullptr && x->is_contiguous() && x->device() == Device::cpu && has_labels() &&
-            std::ranges::adjacent_find(examples, std::greater_equal()) == examples.end(),
-        "select_in_place: needs labelled, contiguous inputs on the CPU, and increasing numbers");
-  const Tensor chosen_labels = labels_of(*this, examples);  // which checks the numbers
-  const int64_t bytes = x->bytes() / std::max<int64_t>(size(), 1);
-  auto* first = static_cast<std::byte*>(x->mutable_address());
-  for (int64_t i = 0; i < std::ssize(examples); ++i)
-    std::memmove(first + i * bytes, first + examples[i] * bytes, bytes);
-  return {raw::slice(*x, 0, 0, std::ssize(examples)), chosen_labels};
 }
 
 Dataset Dataset::sample(int64_t count) const {
@@ -87,14 +69,19 @@ Dataset Dataset::to(Device device) const {
 }
 
 std::string Dataset::fingerprint(int64_t bytes) const {
+  return data::fingerprint(size(), labels, values_of(inputs), bytes);
+}
+
+std::string fingerprint(int64_t examples, const Tensor& labels, const Tensor& inputs,
+                        int64_t bytes) {
   uLong checksum = 0;
-  for (const Tensor& x : {labels, values_of(inputs)}) {
+  for (const Tensor& x : {labels, inputs}) {
     if (!x.defined()) continue;
     const Tensor host = x.on_host();
     checksum =
         crc32_z(checksum, static_cast<const Bytef*>(host.address()), std::min(host.bytes(), bytes));
   }
-  return fmt::format("{}-{:08x}", size(), checksum);
+  return fmt::format("{}-{:08x}", examples, checksum);
 }
 
 Split hold_out(const Tensor& labels, double share) {

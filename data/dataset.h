@@ -7,6 +7,8 @@
 
 namespace wick::data {
 
+constexpr int64_t kFingerprintBytes = 1 << 20;
+
 /// Examples with their classes: a whole data set, or one batch of it.
 struct Dataset {
   Inputs inputs;
@@ -21,18 +23,18 @@ struct Dataset {
   /// Copies of the examples with these numbers, in this order.
   Dataset select(const std::vector<int64_t>& examples) const;
 
-  /// The same for a contiguous tensor of inputs on the CPU and increasing numbers, without a second
-  /// copy: the examples move up in the inputs' own memory, and overwrite those that are left out.
-  Dataset select_in_place(const std::vector<int64_t>& examples) const;
-
   /// Up to `count` examples from all over the data set: the same ones on every run.
   Dataset sample(int64_t count) const;
 
   Dataset to(Device device) const;
 
   /// A short checksum by which to know the same data again, from this many `bytes` of each tensor.
-  std::string fingerprint(int64_t bytes = 1 << 20) const;
+  std::string fingerprint(int64_t bytes = kFingerprintBytes) const;
 };
+
+/// The same from the parts of a data set, whose `inputs` may stop after those bytes.
+std::string fingerprint(int64_t examples, const Tensor& labels, const Tensor& inputs,
+                        int64_t bytes = kFingerprintBytes);
 
 /// The numbers of the examples on each side of a split.
 struct Split {

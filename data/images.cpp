@@ -4,7 +4,9 @@
 #include <array>
 
 #include "data/text.h"
+#include "tensor/index.h"
 #include "tensor/map.h"
+#include "tensor/views.h"
 
 namespace wick::data {
 namespace {
@@ -61,15 +63,37 @@ Tensor normalised(const Tensor& pixels, Normalisation normalisation) {
   return raw::map(Formula::add_scaled, -mean / deviation, pixels, 1 / (255 * deviation));
 }
 
-Dataset load_images(const Path& folder, Part part, Normalisation normalisation) {
+Dataset normalised(const Dataset& images, Normalisation normalisation) {
+  return {normalised(std::get<Tensor>(images.inputs), normalisation), images.labels};
+}
+
+Dataset normalised(const Dataset& images, const std::vector<int64_t>& examples,
+                   Normalisation normalisation) {
+  constexpr int64_t kAtOnce = 256;  // digits that stay in the cache
+  const auto& pixels = std::get<Tensor>(images.inputs);
+  const Tensor numbers = tensor(examples);
+  const int64_t count = std::ssize(examples);
+  const Tensor inputs = Tensor::empty(pixels.shape().with(0, count), {DType::f32});
+  for (int64_t first = 0; first < count; first += kAtOnce) {
+    const int64_t end = std::min(first + kAtOnce, count);
+    const Tensor some = raw::take("select", pixels, 0, raw::slice(numbers, 0, first, end));
+    assign(raw::slice(inputs, 0, first, end), normalised(some, normalisation));
+  }
+  return {inputs, raw::take("select", images.labels, 0, numbers)};
+}
+
+Dataset load_pixels(const Path& folder, Part part) {
   const Tensor pixels = read_named(folder, part, "image");
   const Tensor labels = read_named(folder, part, "label");
   check(pixels.rank() >= 2 && labels.shape() == Shape{pixels.size(0)},
         "{}: images of shape {} do not go with labels of shape {}", folder.string(), pixels.shape(),
         labels.shape());
   check(pixels.numel() > 0, "{} has no images", folder.string());
+  return {pixels, raw::to(labels, DType::i64)};
+}
 
-  return {normalised(pixels, normalisation), raw::to(labels, DType::i64)};
+Dataset load_images(const Path& folder, Part part, Normalisation normalisation) {
+  return normalised(load_pixels(folder, part), normalisation);
 }
 
 bool has_idx_file(const Path& folder) {

@@ -18,8 +18,18 @@ struct Normalisation {
 /// f32, for u8 `pixels`.
 Tensor normalised(const Tensor& pixels, Normalisation normalisation);
 
-/// The images and labels of `part` in a folder of IDX files. The inputs are normalised f32
+/// The same for labelled u8 images.
+Dataset normalised(const Dataset& images, Normalisation normalisation);
+
+/// `normalised(images.select(examples))`, without the copy in between.
+Dataset normalised(const Dataset& images, const std::vector<int64_t>& examples,
+                   Normalisation normalisation);
+
+/// The images and labels of `part` in a folder of IDX files. The inputs are u8
 /// [examples, height, width].
+Dataset load_pixels(const Path& folder, Part part);
+
+/// The same, normalised.
 Dataset load_images(const Path& folder, Part part, Normalisation normalisation = {});
 
 /// Whether there is an IDX file of images right in `folder`.

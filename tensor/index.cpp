@@ -32,6 +32,10 @@ std::vector<int64_t> sort_by_key(const std::vector<int64_t>& keys, int64_t limit
   return result;
 }
 
+Tensor as_f32_or_bf16(const Tensor& x) {
+  return contiguous(x.dtype() == DType::f16 ? to(x, DType::f32) : x);
+}
+
 }  // namespace
 
 Tensor take(std::string_view op, const Tensor& table, int axis, const Tensor& indices) {
@@ -64,8 +68,7 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
     const Tensor source = contiguous(to(picked, DType::f32));
     kernels::scatter_add(picked.device(), {table.mutable_data<float>(), source.data<float>(), at});
   } else {
-    const Tensor source =
-        contiguous(picked.dtype() == DType::f16 ? to(picked, DType::f32) : picked);
+    const Tensor source = as_f32_or_bf16(picked);
     const Tensor lists =
         to(tensor(sort_by_key(indices.to_vector<int64_t>(), at.length)), picked.device());
     kernels::sum_picked(
@@ -75,6 +78,19 @@ Tensor add_to_table(std::string_view op, const Tensor& picked, int axis, const T
   }
   table.mark_computed_from(picked, "add_to_table");
   return table;
+}
+
+Tensor sum_runs(const Tensor& x, const Tensor& starts) {
+  const int64_t runs = starts.size(0) - 1;
+  Tensor sums = Tensor::empty({runs, x.size(1)}, {.device = x.device()});
+  if (sums.numel() == 0) return sums;
+  const Tensor source = as_f32_or_bf16(x);
+  const Tensor in_order = arange(x.size(0), {DType::i64, x.device()});
+  kernels::sum_picked(x.device(),
+                      {sums.mutable_data<float>(), floats_of(source), starts.data<int64_t>(),
+                       in_order.data<int64_t>(), 1, runs, x.size(0), x.size(1)});
+  sums.mark_computed_from(x, "sum_runs");
+  return sums;
 }
 
 // A kernel cannot throw, so the host checks. That waits for a GPU only if it computed the indices.

@@ -112,6 +112,11 @@ class Quantize : public Verb {
     return options;
   }
 
+  data::Dataset data_for(const Model& model, const QuantizeOptions& options) const {
+    if (options.training) return training_data(model, source()).train;
+    return options.needs_data() ? training_sample(model, source(), samples_) : data::Dataset();
+  }
+
   Answer scan(const Model& model) const {
     const auto [train, validation] = training_data(model, source());
     const Evaluation before = evaluate(*model.network, validation);
@@ -144,9 +149,7 @@ class Quantize : public Verb {
 
     const QuantizeOptions options = options_for(model);
     nn::prune::mask_zeros(*model.network, model.config.pruned);
-    calibrate(*model.network,
-              options.needs_data() ? training_data(model, source()).train : data::Dataset(),
-              options);
+    calibrate(*model.network, data_for(model, options), options);
     if (!ranges_.empty()) write_file(ranges_, plot_of_ranges(*model.network));
     nn::quant::convert(*model.network);
     return save(model);

@@ -23,21 +23,17 @@ void check_fits(const ModelConfig& config, const Shape& image) {
 
 }  // namespace
 
-LabelledImages read_images(const Path& folder, data::Part part, data::Normalisation normalisation,
-                           data::Framing framing) {
+LabelledImages read_images(const Path& folder, data::Part part, data::Framing framing) {
   check(!std::filesystem::is_regular_file(folder),
         "{} is a file, and a model of images needs a folder of IDX files or of pictures",
         folder.string());
   if (!folder.empty() && data::holds_pictures(folder, part)) {
     const data::LabelledPictures pictures = data::load_pictures(folder, part, framing);
     const data::Labels classes = data::classes_in(pictures.labels);
-    return {{data::normalised(pictures.pixels, normalisation),
-             data::class_ids(pictures.labels, classes)},
-            classes,
-            true};
+    return {{pictures.pixels, data::class_ids(pictures.labels, classes)}, classes, true};
   }
-  LabelledImages images{
-      data::load_images(folder.empty() ? data::mnist_folder() : folder, part, normalisation), {}};
+  LabelledImages images{data::load_pixels(folder.empty() ? data::mnist_folder() : folder, part),
+                        {}};
   const auto highest = amax(images.dataset.labels).item<int64_t>();
   for (int64_t label = 0; label <= highest; ++label)
     images.classes.push_back(std::to_string(label));
@@ -62,8 +58,8 @@ Architecture fitted_to(const LabelledImages& images, Architecture architecture) 
   return architecture;
 }
 
-data::Dataset images_for(const ModelConfig& config, const Path& folder, data::Part part) {
-  LabelledImages images = read_images(folder, part, config.normalisation, config.framing);
+data::Dataset pixels_for(const ModelConfig& config, const Path& folder, data::Part part) {
+  LabelledImages images = read_images(folder, part, config.framing);
   check_fits(config, shape_of_one(images.dataset));
   const auto is_number = [](const std::string& label) {
     return label.find_first_not_of("0123456789") == std::string::npos;

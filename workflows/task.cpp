@@ -103,7 +103,8 @@ std::string fingerprint_of_text(const DataSource& source, Part part) {
   return Dataset{tensor(bytes)}.fingerprint();
 }
 
-/// All of a source's training data, and which of it is held out.
+/// All of a source's training data, and which of it is held out. Images are still u8, which takes a
+/// quarter of the memory.
 struct Examples {
   Dataset all;
   data::Split split;
@@ -119,30 +120,43 @@ Examples examples_of(const Dataset& images, const DataSource& source) {
 
 Examples read_examples(const Model& model, const DataSource& source) {
   if (!model.config.reads_text())
-    return examples_of(load_dataset(model, source, Part::train), source);
+    return examples_of(pixels_for(model.config, source.path, Part::train), source);
   return examples_of(model, read_corpus_for(model, source, Part::train));
 }
 
-/// Images take too much memory to be there twice, so this uses up the `examples`.
+/// The examples with these numbers, as the model trains on them.
+Dataset prepared(const Model& model, const Examples& examples,
+                 const std::vector<int64_t>& numbers) {
+  if (!model.config.reads_text())
+    return data::normalised(examples.all, numbers, model.config.normalisation);
+  const Dataset part = examples.all.select(numbers);
+  return model.config.writes_text() ? windows_for(model, part) : fitted_to(model, part);
+}
+
+/// The fingerprint of what `load_dataset` would make of them.
+std::string fingerprint(const Model& model, const Examples& examples) {
+  const Dataset& all = examples.all;
+  if (model.config.reads_text())
+    return fingerprint(model, model.config.writes_text() ? windows_for(model, all) : all);
+  const Tensor first = slice(flatten(std::get<Tensor>(all.inputs)), 0, 0, data::kFingerprintBytes);
+  return data::fingerprint(all.size(), all.labels,
+                           data::normalised(first, model.config.normalisation));
+}
+
 TrainingData divided(const Model& model, const Examples& examples) {
-  if (!model.config.reads_text()) {
-    const Dataset validation = examples.all.select(examples.split.validation);
-    return {examples.all.select_in_place(examples.split.train), validation};
-  }
-  const auto prepared = [&](const std::vector<int64_t>& numbers) {
-    const Dataset part = examples.all.select(numbers);
-    return model.config.writes_text() ? windows_for(model, part) : fitted_to(model, part);
-  };
-  TrainingData data{prepared(examples.split.train), prepared(examples.split.validation)};
+  TrainingData data{prepared(model, examples, examples.split.train),
+                    prepared(model, examples, examples.split.validation)};
   check(data.train.size() > 0, "the text is too short to learn from");
   return data;
 }
 
+void note_training(Model& model, const std::string& fingerprint) {
+  if (std::ranges::count(model.config.trained_on, fingerprint) == 0)
+    model.config.trained_on.push_back(fingerprint);
+}
+
 Task make_task(Model model, const Examples& examples) {
-  const Dataset as_loaded =
-      model.config.writes_text() ? windows_for(model, examples.all) : examples.all;
-  if (!model.origin && !was_trained_on(model, as_loaded))
-    model.config.trained_on.push_back(fingerprint(model, as_loaded));
+  if (!model.origin) note_training(model, fingerprint(model, examples));
   const TrainingData data = divided(model, examples);
   return {std::move(model), data.train, data.validation};
 }
@@ -153,7 +167,7 @@ Task make_task(Model model, const Corpus& corpus) {
 }
 
 Task start_with_images(const Architecture& architecture, const DataSource& source) {
-  const LabelledImages images = read_images(source.path, Part::train, {}, source.framing);
+  const LabelledImages images = read_images(source.path, Part::train, source.framing);
   ModelConfig config{fitted_to(images, architecture), images.classes};
   config.framing = source.framing;
   return make_task(new_model(config), examples_of(images.dataset, source));
@@ -195,7 +209,7 @@ Dataset load_dataset(const Model& model, const DataSource& source, Part part) {
     const Dataset texts = encode(model, read_corpus_for(model, whole, part));
     return model.config.writes_text() ? windows_for(model, texts) : texts;
   }
-  return images_for(model.config, source.path, part);
+  return data::normalised(pixels_for(model.config, source.path, part), model.config.normalisation);
 }
 
 Dataset fitted_to(const Model& model, Dataset dataset) {
@@ -227,11 +241,17 @@ TrainingData training_data(const Model& model, const DataSource& source) {
   return divided(model, read_examples(model, source));
 }
 
+Dataset training_sample(const Model& model, const DataSource& source, int64_t count) {
+  const Examples examples = read_examples(model, source);
+  if (model.config.reads_text()) return divided(model, examples).train.sample(count);
+  const Dataset numbers = Dataset{tensor(examples.split.train)}.sample(count);
+  return prepared(model, examples, std::get<Tensor>(numbers.inputs).to_vector<int64_t>());
+}
+
 Task continue_task(Model model, const DataSource& source) {
   prepare_for_tuning(model);
   const Examples examples = read_examples(model, source);
-  if (model.origin && !was_trained_on(model, source, Part::train))
-    model.config.trained_on.push_back(fingerprint_of_text(source, Part::train));
+  if (model.origin) note_training(model, fingerprint_of_text(source, Part::train));
   return make_task(std::move(model), examples);
 }
 

@@ -40,6 +40,9 @@ struct TrainingData {
 };
 TrainingData training_data(const Model& model, const DataSource& source);
 
+/// `training_data(model, source).train.sample(count)`, without preparing all the other images.
+data::Dataset training_sample(const Model& model, const DataSource& source, int64_t count);
+
 struct TokenizerOptions {
   TokenizerKind kind = TokenizerKind::bpe;
   bool lowercase = true;  ///< basic_english always is

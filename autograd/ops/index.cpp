@@ -1,5 +1,7 @@
 #include "autograd/ops/index.h"
 
+#include <algorithm>
+
 #include "autograd/graph.h"
 #include "autograd/ops/arithmetic.h"
 #include "autograd/ops/shape.h"
@@ -45,15 +47,18 @@ Tensor embedding(const Tensor& ids, const Tensor& weight) {
 
 Tensor mean_over_tokens(const Sequences& x) {
   const Tensor& values = x.values();
-  check(values.rank() == 2, "mean_over_tokens: the values must be [tokens, width], not {}",
+  check(values.rank() == 2 && is_floating(values.dtype()),
+        "mean_over_tokens: the values must be floats [tokens, width], not {} {}", values.dtype(),
         values.shape());
-  const Tensor owners = x.owners();
-  const Tensor sums =
-      record("sum_over_tokens", raw::add_to_table("mean_over_tokens", values, 0, owners, x.count()),
-             wrt(values, [owners, dtype = values.dtype()](const Tensor& grad) {
-               return index_select(to(grad, dtype), 0, owners);
-             }));
-  return sums / maximum(tensor(x.lengths(), {x.count(), 1}, values.device()), 1);
+  const Tensor owners = is_tracked(values) ? x.owners() : Tensor();
+  const Tensor sums = record("sum_over_tokens", raw::sum_runs(values, x.offsets_on_device()),
+                             wrt(values, [owners, dtype = values.dtype()](const Tensor& grad) {
+                               return index_select(to(grad, dtype), 0, owners);
+                             }));
+  std::vector<float> divisors;
+  for (const int64_t length : x.lengths())
+    divisors.push_back(std::max(static_cast<float>(length), 1.0f));
+  return sums / tensor(divisors, {x.count(), 1}, values.device());
 }
 
 }  // namespace wick

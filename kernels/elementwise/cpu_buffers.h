@@ -13,8 +13,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace wick::kernels::cpu::HWY_NAMESPACE {
 
-constexpr hn::Rebind<uint8_t, FloatTag> kBytes;
-
 HWY_INLINE void read_truths(float* to, const uint8_t* from, int64_t count) {
   for (const Chunk at : Chunks{count}) {
     const auto bytes = load_some(kBytes, from + at.start, at.count);

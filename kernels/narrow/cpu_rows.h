@@ -26,12 +26,11 @@ HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
     return hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, codes));
   } else {
     // Each byte widens to two, and its high half moves into the second.
-    const hn::Rebind<uint8_t, FloatTag> bytes;
-    const hn::Repartition<uint16_t, decltype(bytes)> pairs;
+    const hn::Repartition<uint16_t, ByteTag> pairs;
     const auto packed =
-        hn::PromoteTo(pairs, load_some(hn::Half<decltype(bytes)>(), first, ceil_div(count, 2)));
+        hn::PromoteTo(pairs, load_some(hn::Half<ByteTag>(), first, ceil_div(count, 2)));
     const auto spread = hn::And(hn::Or(packed, hn::ShiftLeft<4>(packed)), hn::Set(pairs, 0x0F0F));
-    return Real(hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, hn::BitCast(bytes, spread)))) - 8;
+    return Real(hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, hn::BitCast(kBytes, spread)))) - 8;
   }
 }
 

@@ -17,7 +17,6 @@ namespace wick::kernels::cpu::HWY_NAMESPACE {
 constexpr hn::ScalableTag<int32_t> kSums;
 constexpr hn::ScalableTag<uint8_t> kCodes;
 constexpr hn::ScalableTag<int8_t> kWeights;
-constexpr hn::Rebind<uint8_t, FloatTag> kCodePerLane;
 
 constexpr int kCodeRows = 6;
 constexpr int kSumVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3_DL ? 2 : 4;
@@ -25,8 +24,7 @@ constexpr int kSumVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3_DL ? 2 : 4;
 /// Writes a whole vector. The codes past a row's end meet weights of zero.
 HWY_INLINE void store_codes(uint8_t* to, Real codes) {
   const auto whole = hn::ConvertInRangeTo(kSums, codes.lanes);
-  hn::StoreU(hn::TruncateTo(kCodePerLane, hn::BitCast(hn::ScalableTag<uint32_t>(), whole)),
-             kCodePerLane, to);
+  hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(hn::ScalableTag<uint32_t>(), whole)), kBytes, to);
 }
 
 Coding fit_to_row(Floats in, int64_t length) {

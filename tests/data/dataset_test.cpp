@@ -47,17 +47,5 @@ TEST_CASE("the held-out part has each class's share, whatever the seed", "[data]
   CHECK(hold_out(labels, 0.1).validation == split.validation);
 }
 
-TEST_CASE("selecting in place gives the same examples, in the same memory", "[data]") {
-  const Tensor inputs = randn({6, 2, 3});
-  const data::Dataset all{inputs, arange(6, {DType::i64})};
-  CHECK_FAILS(all.select_in_place({2, 1}), "increasing");
-  CHECK_FAILS(all.select_in_place({1, 6}), "out of range");
-  const data::Dataset expected = all.select({0, 2, 3, 5});
-  const data::Dataset found = all.select_in_place({0, 2, 3, 5});
-  CHECK_CLOSE(std::get<Tensor>(found.inputs), std::get<Tensor>(expected.inputs), 0);
-  CHECK_CLOSE(found.labels, expected.labels, 0);
-  CHECK(std::get<Tensor>(found.inputs).shares_storage(inputs));
-}
-
 }  // namespace
 }  // namespace wick::data

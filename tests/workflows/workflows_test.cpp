@@ -27,6 +27,19 @@ TEST_CASE("evaluation covers every example, without dropout", "[workflows]") {
   CHECK(model.is_training());
 }
 
+TEST_CASE("images that are split as bytes are those that load_dataset gives", "[workflows]") {
+  const Task task = start_task(nn::MLPOptions{}, {});
+  const data::Dataset all = load_dataset(task.model, {}, data::Part::train);
+  CHECK(was_trained_on(task.model, all));
+  CHECK_FALSE(was_trained_on(task.model, {}, data::Part::test));
+
+  const auto whole = [](const data::Dataset& some) { return some.fingerprint(INT64_MAX); };
+  const data::Split split = data::hold_out(all.labels);
+  CHECK(whole(task.train) == whole(all.select(split.train)));
+  CHECK(whole(task.validation) == whole(all.select(split.validation)));
+  CHECK(whole(training_sample(task.model, {}, 300)) == whole(task.train.sample(300)));
+}
+
 TEST_CASE("models stored in format 1 give the logits that PyTorch gets from them",
           "[workflows][devices]") {
   on_every_device([](Device device) {

@@ -99,6 +99,10 @@ HWY_INLINE void store_some(Tag tag, void* to, int64_t count, hn::Vec<Tag> x) {
 using IntegerTag = hn::RebindToSigned<FloatTag>;
 constexpr IntegerTag kIntegers;
 
+/// As many bytes.
+using ByteTag = hn::Rebind<uint8_t, FloatTag>;
+constexpr ByteTag kBytes;
+
 /// As many bf16.
 using Bf16Tag = hn::Rebind<hwy::bfloat16_t, FloatTag>;
 constexpr Bf16Tag kBf16s;
