@@ -1,4 +1,5 @@
 #define CATCH_CONFIG_RUNNER
+#include "kernels/runtime/cpu/parallel.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 
@@ -16,5 +17,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the run
     ++argv;
   }
   wick::set_thread_count(3);  // an odd number divides few sizes evenly
+  wick::kernels::cpu::set_elements_per_thread(2048);
   return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
 }

@@ -33,10 +33,11 @@ Rows result_rows(const Matmul& job, Rectangle part) {
   return Rows{job.out.f32(), job.columns}.from(part.row, part.column);
 }
 
-/// Activates finished sums, and rounds them if the result is bf16. An f32 result holds them itself.
+/// Activates finished sums, and puts them into the result, unless they are there already.
 void finish(const Matmul& job, Rectangle part, Rows sums) {
   const Activation activation = job.activation;
-  if (activation == Activation::none && !job.out.is_bf16) return;
+  const Floats first = job.out + (part.row * job.columns + part.column);
+  if (activation == Activation::none && first.address == sums.data) return;
   for (int64_t r = 0; r < part.rows; ++r) {
     const int64_t offset = (part.row + r) * job.columns + part.column;
     if (job.pre_activation) copy_floats(job.pre_activation + offset, sums[r], part.columns);
@@ -52,7 +53,8 @@ int64_t even_block(int64_t length, int64_t limit, int64_t multiple) {
 }
 
 /// What to fetch while `strip` of `part` is multiplied, at the depths from `k` to `k + depth`: what
-/// `finish` will write, the next strip of a, and this strip's share of the next block of b.
+/// `finish` will write, the next strip of a, and this strip's share of the next block of b. It
+/// stays within the part, because a line that was fetched from another core has to be won back.
 Upcoming look_ahead(const Matmul& job, Rectangle part, Rectangle strip, int64_t k, int64_t depth) {
   Upcoming upcoming;
   const bool is_last_strip = strip.row + strip.rows == part.row + part.rows;
@@ -65,9 +67,10 @@ Upcoming look_ahead(const Matmul& job, Rectangle part, Rectangle strip, int64_t 
     }
   }
   if (!is_last_strip || !is_last_block) {
-    const Matrix a =
-        is_last_strip ? job.a.from(part.row, k + depth) : job.a.from(strip.row + kStripRows, k);
-    upcoming.add(a, kStripRows, depth);
+    const int64_t row = is_last_strip ? part.row : strip.row + kStripRows;
+    const int64_t first = is_last_strip ? k + depth : k;
+    upcoming.add(job.a.from(row, first), lesser(kStripRows, part.row + part.rows - row),
+                 lesser(depth, job.depth - first));
   }
   const int64_t next_column = is_last_block ? strip.column + strip.columns : strip.column;
   const int64_t columns = lesser(strip.columns, part.column + part.columns - next_column);
@@ -164,26 +167,34 @@ void multiply_by_rows(const Matmul& job, Rectangle part) {
 // A linear layer on a small batch. Its weights would have to be transposed to be packed, so it is
 // cheaper to pack the examples instead, compute b' a', and transpose the small result.
 void multiply_flipped(const Matmul& job, Rectangle part) {
-  const Buffer buffer(Device::cpu, part.columns * part.rows * int64_t{sizeof(float)});
-  const Rows flipped{buffer.data<float>(), part.rows};
+  const int64_t height = round_up(part.rows, kLanes);
+  const Rows flipped{scratch<float, 1>((part.columns + kPanelWidth) * height), height};
   multiply_blocked({flipped.data, job.b.from(0, part.column).transposed(),
-                    job.a.from(part.row, 0).transposed(), part.columns, job.depth, part.rows},
+                    job.a.from(part.row, 0).transposed(), part.columns, job.depth, height},
                    {0, part.columns, 0, part.rows});
 
-  const Rows out = result_rows(job, part);
-  for (int64_t c = 0; c < part.columns; ++c) {
-    const float bias = job.bias != nullptr ? job.bias[part.column + c] : 0;
-    for (int64_t r = 0; r < part.rows; ++r) out[r][c] = flipped[c][r] + bias;
+  // Two threads share the cache line where their columns meet, so each writes to it only once.
+  const Rows sums{flipped[part.columns], kPanelWidth};
+  for (int64_t c = 0; c < part.columns; c += kPanelWidth) {
+    const Rectangle panel{part.row, part.rows, part.column + c,
+                          lesser(kPanelWidth, part.columns - c)};
+    pack_rows(sums, flipped.from(c, 0).matrix().transposed(), panel.rows, panel.columns,
+              Pairing::none);
+    for (int64_t r = 0; r < panel.rows && job.bias != nullptr; ++r) {
+      for (const Chunk at : Chunks{panel.columns})
+        at.store(sums[r], at.load(sums[r]) + at.load(job.bias + panel.column));
+    }
+    finish(job, panel, sums);
   }
-  finish(job, part, out);
 }
 
 /// A cut of the result into `down` x `across` rectangles.
 struct Grid {
   int64_t down, across;
 
-  /// The size of a rectangle that is not at an edge: whole tiles, and whole vectors.
-  int64_t rows(const Matmul& job) const { return round_up(ceil_div(job.rows, down), kTileRows); }
+  /// The size of a rectangle that is not at an edge. Rows are shared out evenly, as by any other
+  /// kernel, so that the next one finds them in the same core's cache.
+  int64_t rows(const Matmul& job) const { return ceil_div(job.rows, down); }
   int64_t columns(const Matmul& job) const {
     return round_up(ceil_div(job.columns, across), kLanes);
   }
@@ -227,10 +238,13 @@ Method method_if_thin(const Matmul& job) {
 void matmul(const Matmul& job) {
   const int64_t cost = (job.rows + kTileRows) * job.depth * job.columns / kMultipliesPerElement;
   if (const Method multiply = method_if_thin(job)) {
-    const int64_t tiles = ceil_div(job.columns, kTileRows);
-    return parallel_for(tiles, ceil_div(cost, tiles), [&](int64_t begin, int64_t end) HWY_ATTR {
-      const int64_t column = begin * kTileRows;
-      multiply(job, {0, job.rows, column, lesser(end * kTileRows, job.columns) - column});
+    // Threads take whole rows of an outer product, so that they write to different cache lines.
+    const bool is_outer = job.rows > kFewRows && job.depth == 1;
+    const int64_t count = is_outer ? job.rows : job.columns;
+    const int64_t each = is_outer ? job.columns : ceil_div(cost, count);
+    return parallel_for(count, each, [&](int64_t begin, int64_t end) HWY_ATTR {
+      multiply(job, is_outer ? Rectangle{begin, end - begin, 0, job.columns}
+                             : Rectangle{0, job.rows, begin, end - begin});
     });
   }
 

@@ -85,24 +85,6 @@ struct WordReader {
   }
 };
 
-// Interleaving the upper half of a square's rows with the lower half, log2(kLanes) times over,
-// transposes it without leaving the registers.
-HWY_INLINE void transpose_square(Real (&square)[kLanes]) {
-#pragma GCC unroll 4
-  for (int64_t round = 1; round < kLanes; round *= 2) {
-    Real mixed[kLanes];
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < kLanes / 2; ++i) {
-      const auto upper = square[i].lanes;
-      const auto lower = square[i + kLanes / 2].lanes;
-      mixed[2 * i] = hn::InterleaveWholeLower(kFloats, upper, lower);
-      mixed[2 * i + 1] = hn::InterleaveWholeUpper(kFloats, upper, lower);
-    }
-#pragma GCC unroll 16
-    for (int64_t i = 0; i < kLanes; ++i) square[i] = mixed[i];
-  }
-}
-
 template <Pairing kPairing>
 void copy_words(Rows to, WordReader<kPairing> from) {
   for (int64_t r = 0; r < from.word_rows(); ++r) {
@@ -115,11 +97,11 @@ template <Pairing kPairing>
 void transpose_words(Rows to, WordReader<kPairing> from) {
   for (int64_t r = 0; r < from.word_rows(); r += kLanes) {
     for (const Chunk at : Chunks{from.word_columns()}) {
-      Real square[kLanes];
+      hn::Vec<FloatTag> square[kLanes];
 #pragma GCC unroll 16
       for (int64_t i = 0; i < kLanes; ++i)
-        square[i] = r + i < from.word_rows() ? from.load(r + i, at) : 0;
-      transpose_square(square);
+        square[i] = r + i < from.word_rows() ? from.load(r + i, at).lanes : hn::Zero(kFloats);
+      transpose_square(kFloats, square);
 #pragma GCC unroll 16
       for (int64_t i = 0; i < kLanes; ++i) {
         if (i < at.count) Chunk{r}.store(to[at.start + i], square[i]);

@@ -47,7 +47,7 @@ class Upcoming {
   /// Cache lines that are `stride` bytes apart.
   struct Lines {
     const char* first;
-    int64_t stride;
+    int64_t stride, count;
   };
 
   /// Adds [rows, columns] of a matrix.
@@ -60,17 +60,18 @@ class Upcoming {
     const auto into_line = static_cast<int64_t>(reinterpret_cast<uintptr_t>(first) % kLineBytes);
     // Rows without gaps are one long run.
     parts_.at(added_++) = bytes == stride
-                              ? Part{{first, kLineBytes}, ceil_div(rows * bytes, kLineBytes), 1}
-                              : Part{{first, stride}, rows, into_line + bytes};
+                              ? Part{{first, kLineBytes, ceil_div(rows * bytes, kLineBytes)}, 1}
+                              : Part{{first, stride, rows}, into_line + bytes};
   }
 
-  /// The next `count` lines to fetch, or when there are none, `idle`.
+  /// The next lines to fetch, at most `count`, or when there are none, `idle`.
   Lines take(int64_t count, const void* idle) {
-    if (taken_ == added_) return {static_cast<const char*>(idle), 0};
+    if (taken_ == added_) return {static_cast<const char*>(idle), 0, 1};
     Part& part = parts_[taken_];
-    const Lines lines{part.column.first + part.done * part.column.stride, part.column.stride};
-    if ((part.done += count) >= part.rows) {
-      part = {{part.column.first + kLineBytes, lines.stride}, part.rows, part.bytes - kLineBytes};
+    const auto [first, stride, rows] = part.column;
+    const Lines lines{first + part.done * stride, stride, lesser(count, rows - part.done)};
+    if ((part.done += count) >= rows) {
+      part = {{first + kLineBytes, stride, rows}, part.bytes - kLineBytes};
       if (part.bytes <= 0) ++taken_;
     }
     return lines;
@@ -81,7 +82,7 @@ class Upcoming {
   /// It is fetched one column of lines after another.
   struct Part {
     Lines column;
-    int64_t rows, bytes;
+    int64_t bytes;     // of each row
     int64_t done = 0;  // rows of this column
   };
   std::array<Part, 4> parts_{};
@@ -109,18 +110,19 @@ HWY_NOINLINE void multiply_tile(const Rows& out, const Words& start, const Words
   Real sums[kTileRows][kVectors];
 #pragma GCC unroll 6
   for (int r = 0; r < kTileRows; ++r) {
-    a_rows[r] = a.at(lesser(r, rows - 1), 0);  // a short tile repeats its last row, and drops it
+    const int64_t row = lesser(r, rows - 1);  // a short tile repeats its last row, and drops it
+    a_rows[r] = a.at(row, 0);
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) {
       sums[r][v] = 0;
-      __builtin_prefetch(out[r] + v * kLanes, 1);
+      __builtin_prefetch(out[row] + v * kLanes, 1);
     }
   }
 
   const int64_t step = a.column_stride;
 #pragma GCC unroll 2
   for (int64_t k = 0; k < depth; ++k) {
-    __builtin_prefetch(upcoming.first + k * upcoming.stride, 0, 2);
+    __builtin_prefetch(upcoming.first + lesser(k, upcoming.count - 1) * upcoming.stride, 0, 2);
     Real b[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) b[v] = Chunk{v * kLanes}.load(panel + k * kPanelWidth);

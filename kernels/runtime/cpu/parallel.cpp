@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
+std::atomic<int64_t> elements_per_thread = kernels::cpu::kElementsPerThread;
+
 // Clusters and other numerical libraries use this variable to say how many cores a job may take.
 int default_thread_count() {
   const char* variable = std::getenv("OMP_NUM_THREADS");
@@ -37,9 +39,12 @@ int thread_count() { return chosen_thread_count(); }
 
 namespace kernels::cpu {
 
+void set_elements_per_thread(int64_t elements) { elements_per_thread = elements; }
+
 int threads_for(int64_t elements) {
-  if (elements < 2 * kElementsPerThread || is_in_team()) return 1;
-  return static_cast<int>(std::min<int64_t>(elements / kElementsPerThread, thread_count()));
+  const int64_t shares = elements / elements_per_thread;
+  if (shares < 2 || is_in_team()) return 1;
+  return static_cast<int>(std::min<int64_t>(shares, thread_count()));
 }
 
 void parallel_for(int64_t count, int64_t cost, FunctionRef<void(int64_t, int64_t)> body) {

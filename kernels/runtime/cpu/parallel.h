@@ -6,9 +6,13 @@
 
 namespace wick::kernels::cpu {
 
-/// Waking the other threads takes about a microsecond, in which one core gets through roughly
-/// this many elements of a simple loop. Less work than twice that stays on the calling thread.
-constexpr int64_t kElementsPerThread = 8192;
+/// Handing work to another core and fetching its results takes some microseconds, most of all
+/// between the dies of one processor. A core gets through roughly this many elements of a simple
+/// loop in that time, so less work than twice that stays on the calling thread.
+constexpr int64_t kElementsPerThread = 32768;
+
+/// Tests lower it, so that their small inputs are shared out too.
+void set_elements_per_thread(int64_t elements);
 
 /// How many threads to use for `elements` elements' worth of work.
 int threads_for(int64_t elements);

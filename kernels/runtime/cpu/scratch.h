@@ -7,8 +7,9 @@
 namespace wick::kernels::cpu {
 
 /// Room for `count` values that belongs to the calling thread until it asks again. It is the same
-/// memory every time, so it is usually still in that core's cache.
-template <class T = float>
+/// memory every time, so it is usually still in that core's cache. A function whose callee needs
+/// room too asks for another `kLevel`.
+template <class T = float, int kLevel = 0>
 T* scratch(int64_t count) {
   thread_local std::optional<Buffer> buffer;
   thread_local int64_t capacity = 0;

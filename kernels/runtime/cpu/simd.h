@@ -95,6 +95,23 @@ HWY_INLINE void store_some(Tag tag, void* to, int64_t count, hn::Vec<Tag> x) {
   HWY_LIKELY(is_whole) ? hn::StoreU(x, tag, elements) : hn::StoreN(x, tag, elements, count);
 }
 
+// Interleaving the upper half of a square's rows with the lower half, log2(kSide) times over,
+// transposes it without leaving the registers.
+template <class Tag, size_t kSide>
+HWY_INLINE void transpose_square(Tag tag, hn::Vec<Tag> (&square)[kSide]) {
+#pragma GCC unroll 4
+  for (size_t round = 1; round < kSide; round *= 2) {
+    hn::Vec<Tag> mixed[kSide];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kSide / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveWholeLower(tag, square[i], square[i + kSide / 2]);
+      mixed[2 * i + 1] = hn::InterleaveWholeUpper(tag, square[i], square[i + kSide / 2]);
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kSide; ++i) square[i] = mixed[i];
+  }
+}
+
 /// As many 32-bit integers as a Real has floats.
 using IntegerTag = hn::RebindToSigned<FloatTag>;
 constexpr IntegerTag kIntegers;
