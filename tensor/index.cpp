@@ -1,11 +1,9 @@
 #include "tensor/index.h"
 
-#include <atomic>
 #include <numeric>
 #include <span>
 
 #include "kernels/index/index.h"
-#include "kernels/runtime/cpu/parallel.h"
 #include "tensor/floats.h"
 #include "tensor/map.h"
 
@@ -17,8 +15,11 @@ kernels::Indexing pair_up(std::string_view op, const Shape& table, const Shape& 
   check(indices.rank() == 1 ? indices.size(0) == picked[axis] : indices.shape() == picked,
         "{}: indices of shape {} do not fit {} along axis {}", op, indices.shape(), table, axis);
   const auto [outer, length, inner] = around_axis(table, axis);
-  check_indices(op, indices, length);
-  return {indices.data<int64_t>(), indices.rank() == 1, outer, length, picked[axis], inner};
+  check_dtype(op, "indices", indices, DType::i64);
+  // With one index for each element, a pass of its own would take as long as the CPU's kernel.
+  if (indices.device() != Device::cpu || indices.rank() == 1 || length == 0)
+    check_indices(op, indices, length);
+  return {indices.data<int64_t>(), indices.rank() == 1, outer, length, picked[axis], inner, op};
 }
 
 /// A counting sort of 0, 1, 2, ... by their `keys`, which are below `limit`. The result has where
@@ -100,20 +101,14 @@ int64_t check_indices(std::string_view op, const Tensor& indices, int64_t length
   const Tensor host = indices.on_host();
   const std::span all(host.data<int64_t>(), host.numel());
   // Without a branch, this runs at the speed of memory. A negative number sets the sign bit.
-  std::atomic<bool> all_fit = true;
-  kernels::cpu::parallel_for(host.numel(), 1, [&](int64_t begin, int64_t end) {
-    int64_t signs = 0;
-    for (const int64_t index : all.subspan(begin, end - begin))
-      signs |= index | (length - 1 - (index & INT64_MAX));
-    if (signs < 0) all_fit = false;
-  });
-  if (all_fit && !(ignored >= 0 && ignored < length)) return host.numel();
+  int64_t signs = 0;
+  for (const int64_t index : all) signs |= index | (length - 1 - (index & INT64_MAX));
+  if (signs >= 0 && !(ignored >= 0 && ignored < length)) return host.numel();
 
   int64_t used = 0;
   for (const int64_t index : all) {
     if (index == ignored) continue;
-    check(index >= 0 && index < length, "{}: index {} is out of range for a size of {}", op, index,
-          length);
+    if (index < 0 || index >= length) kernels::refuse_index(op, index, length);
     ++used;
   }
   return used;

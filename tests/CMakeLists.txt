@@ -8,6 +8,7 @@ target_compile_options(wick_test_runner PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_executable(wick_tests
   assignments/grader_test.cpp
   assignments/handout_test.cpp
+  autograd/cpu_paths_test.cpp
   autograd/engine_test.cpp
   autograd/errors_test.cpp
   autograd/mixed_precision_test.cpp

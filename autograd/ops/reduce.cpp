@@ -48,8 +48,15 @@ Tensor mean(const Tensor& x, const Axes& axes, bool keepdim) {
 
 Tensor var(const Tensor& x, const Axes& axes, bool keepdim, int correction) {
   const Tensor wide = to(x, DType::f32);
-  const Tensor squares = sum(square(wide - mean(wide, axes, true)), axes, keepdim);
-  const Tensor variance = squares / std::max<int64_t>(count_per_result(x, squares) - correction, 0);
+  const Tensor centre = mean(wide.detach(), axes, true);
+  const Tensor squares =
+      sum(raw::map(Formula::squared_error, wide.detach(), centre), axes, keepdim);
+  const auto divisor = std::max<int64_t>(count_per_result(x, squares) - correction, 0);
+  // The differences add up to zero, so what passes through the mean cancels.
+  const Tensor variance =
+      record("var", squares / divisor, wrt(wide, [=, wide = save(wide)](const Tensor& grad) {
+               return (*wide - centre) * (2 * reshape(grad, centre.shape()) / divisor);
+             }));
   return to(variance, is_floating(x.dtype()) ? x.dtype() : DType::f32);
 }
 

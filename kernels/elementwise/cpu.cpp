@@ -126,7 +126,20 @@ bool lies_across(const MapInput& input) {
          layout.width() >= 2 * kRowsAtOnce && layout.width() <= 1 << 15;
 }
 
-// Such inputs are first copied, a few rows at a time.
+// The rows of a transposed array can go straight into its copy, which pays even if they are short.
+void copy_transposed(const Map& map) {
+  const int64_t width = map.in[0].layout.width();
+  const int64_t rows = map.count / width;
+  parallel_for(
+      ceil_div(rows, kRowsAtOnce), kRowsAtOnce * width, [&](int64_t begin, int64_t end) HWY_ATTR {
+        for (int64_t top = begin * kRowsAtOnce; top < end * kRowsAtOnce; top += kRowsAtOnce) {
+          void* to = static_cast<std::byte*>(map.out) + top * width * size_of(map.out_dtype);
+          read_rows(to, map.in[0], top, lesser(kRowsAtOnce, rows - top));
+        }
+      });
+}
+
+// Inputs that lie across are first copied, a few rows at a time.
 void map_in_strips(const Map& map, int64_t width) {
   const int64_t rows = map.count / width;
   const int64_t strip = kRowsAtOnce * width;
@@ -138,7 +151,7 @@ void map_in_strips(const Map& map, int64_t width) {
       Origins origins{};
       for (int i = 0; i < 3; ++i) {
         if (!lies_across(map.in[i]) || map.in[i].layout.width() != width) continue;
-        copy_rows(copies + i * strip, map.in[i], top, height);
+        read_rows(copies + i * strip, map.in[i], top, height);
         part.in[i] = {copies + i * strip, map.in[i].dtype, {1, {map.count}, {1}}};
         origins[i] = top * width;
       }
@@ -148,6 +161,9 @@ void map_in_strips(const Map& map, int64_t width) {
 }
 
 void map(const Map& map) {
+  const bool only_copies = map.formula == Formula::identity && map.out_dtype == map.in[0].dtype &&
+                           map.out_layout.is_contiguous();
+  if (only_copies && is_transposed(map.in[0])) return copy_transposed(map);
   for (const MapInput& input : map.in) {
     if (lies_across(input)) return map_in_strips(map, input.layout.width());
   }

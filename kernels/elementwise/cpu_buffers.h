@@ -79,6 +79,45 @@ inline void write(const Map& map, const float* buffer, int64_t start, int64_t co
   });
 }
 
+/// `copy_rows` for a full strip whose rows start side by side at `from`.
+template <class T>
+void transpose_strip(T* to, const T* from, int64_t width, int64_t step) {
+  const hn::ScalableTag<T> tag;
+  constexpr int64_t kSide = hn::MaxLanes(tag);
+  for (int64_t left = 0; left < width; left += kSide) {
+    for (int64_t top = 0; top < kRowsAtOnce; top += kSide) {
+      hn::Vec<decltype(tag)> square[kSide];
+#pragma GCC unroll 16
+      for (int64_t i = 0; i < kSide; ++i)
+        square[i] = hn::LoadU(tag, from + lesser(left + i, width - 1) * step + top);
+      transpose_square(tag, square);
+#pragma GCC unroll 16
+      for (int64_t i = 0; i < kSide; ++i)
+        store_some(tag, to + (top + i) * width + left, width - left, square[i]);
+    }
+  }
+}
+
+/// Whether it is a stack of transposed matrices, of a dtype that vectors can turn back.
+inline bool is_transposed(const MapInput& input) {
+  const Layout& layout = input.layout;
+  return (input.dtype == DType::f32 || input.dtype == DType::i64) && layout.rank > 1 &&
+         layout.step() > 1 && layout.strides[layout.rank - 2] == 1 &&
+         layout.sizes[layout.rank - 2] >= kRowsAtOnce;
+}
+
+inline void read_rows(void* to, const MapInput& input, int64_t first, int64_t rows) {
+  const Layout& layout = input.layout;
+  const int64_t height = layout.sizes[layout.rank - 2];
+  if (!is_transposed(input) || first % height + kRowsAtOnce > height)
+    return copy_rows(to, input, first, rows);
+  const auto transpose_as = [&]<class T>(T) HWY_ATTR {
+    const T* from = static_cast<const T*>(input.data) + layout.offset(first * layout.width());
+    transpose_strip(static_cast<T*>(to), from, layout.width(), layout.step());
+  };
+  input.dtype == DType::f32 ? transpose_as(float{}) : transpose_as(int64_t{});
+}
+
 template <std::integral T>
 void read(T* buffer, const MapInput& input, int64_t start, int64_t count) {
   read_span(buffer, input, start, count);

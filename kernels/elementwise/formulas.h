@@ -115,8 +115,9 @@ struct Normal {
 // the density is as good as 0, and stopping there keeps clear of the slow subnormal numbers.
 WICK_FORMULA Normal normal_at(Real x) {
   const Real distance = math::abs(x);
-  const Real near = select(distance > 12, Real(12), distance);
-  const Real density = select(distance > 12, Real(0), 0.398942280f * exp(-0.5f * near * near));
+  const Real near = math::min(distance, 12);
+  const Real density =
+      select(distance > 12, Real(0), 0.398942280f * math::exp_of_moderate(-0.5f * near * near));
   const Real t = 1 / (1 + 0.2316419f * near);
   const Real tail =
       density * t *

@@ -1,16 +1,23 @@
 #pragma once
 
+#include <string_view>
+
 #include "kernels/runtime/floats.h"
 #include "kernels/runtime/kernel.h"
 
 namespace wick::kernels {
 
+/// Throws the error of `op` for an index that does not lie in [0, length).
+[[noreturn]] void refuse_index(std::string_view op, int64_t index, int64_t length);
+
 /// Pairs each element of `picked` [outer, count, inner] with one of `table` [outer, length, inner]:
-/// picked[o, j, i] belongs to table[o, index, i]. The caller has checked the indices.
+/// picked[o, j, i] belongs to table[o, index, i]. The CPU checks each index as it reads it. A GPU
+/// cannot throw, so there the caller has checked them.
 struct Indexing {
   const int64_t* indices;
   bool whole_rows;  ///< the indices are [count], as in an embedding, not [outer, count, inner]
   int64_t outer, length, count, inner;
+  std::string_view op = "gather";  ///< for the error
 
   WICK_HOST_DEVICE int64_t picked_size() const { return outer * count * inner; }
 

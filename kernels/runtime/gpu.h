@@ -86,6 +86,7 @@ WICK_FORMULA float round(float x) { return rintf(x); }
 WICK_FORMULA float floor(float x) { return floorf(x); }
 WICK_FORMULA float sqrt(float x) { return sqrtf(x); }
 WICK_FORMULA float exp(float x) { return expf(x); }
+WICK_FORMULA float exp_of_moderate(float x) { return expf(x); }  // x is from -105 to 89
 WICK_FORMULA float log(float x) { return logf(x); }
 WICK_FORMULA float pow(float x, float y) { return powf(x, y); }
 WICK_FORMULA float sin(float x) { return sinf(x); }

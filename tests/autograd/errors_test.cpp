@@ -1,3 +1,4 @@
+#include "tensor/index.h"
 #include "tests/support.h"
 
 namespace wick::test {
@@ -60,6 +61,9 @@ TEST_CASE("an index out of range is refused on every device", "[autograd][device
       const std::string expected = fmt::format("index {} is out of range", bad);
       CHECK_FAILS(embedding(indices, x), expected);
       CHECK_FAILS(gather(x, 1, unsqueeze(indices, 1)), expected);
+      CHECK_FAILS(gather(transpose(x), 0, unsqueeze(indices, 0)), "gather: " + expected);
+      CHECK_FAILS(raw::add_to_table("add", slice(x, 1, 0, 1), 1, unsqueeze(indices, 1), 3),
+                  expected);
       CHECK_FAILS(cross_entropy(x, indices), expected);
     }
     CHECK_FAILS(gather(x, 1, zeros({3, 1}, {DType::i64, device})), "do not fit");

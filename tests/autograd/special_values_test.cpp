@@ -90,32 +90,6 @@ TEST_CASE("a float that no integer can hold becomes 0", "[autograd][devices]") {
   });
 }
 
-TEST_CASE("operands whose rows have different lengths stay in step", "[autograd]") {
-  for (const Shape& shape : {Shape{3, 23, 32}, {2, 5, 257}, {2, 3, 2500}, {40, 300, 3}}) {
-    CAPTURE(shape);
-    const Tensor across = transpose(randn(shape.with(1, shape[2]).with(2, shape[1])));
-    const Tensor sliced = slice(randn(shape.with(1, shape[1] + 1)), 1, 1);
-    for (const int axis : {0, 1, 2}) {
-      const Tensor repeated = randn(shape.with(axis, 1));
-      const Tensor out = slice(zeros(shape.with(2, shape[2] + 1)), 2, 1);
-      raw::map_into(out, Formula::add_scaled, across, sliced, repeated);
-      const auto element = [&](const Tensor& x, int64_t i) {
-        const Shape strides = expand(x, shape).strides();
-        return static_cast<const float*>(
-            x.address())[i / shape[2] / shape[1] * strides[0] +
-                         i / shape[2] % shape[1] * strides[1] + i % shape[2] * strides[2]];
-      };
-      std::vector<double> found;
-      std::vector<double> expected;
-      for (int64_t i = 0; i < out.numel(); ++i) {
-        found.push_back(element(out, i));
-        expected.push_back(element(across, i) + element(repeated, i) * element(sliced, i));
-      }
-      CHECK_CLOSE(found, expected, 1e-6);
-    }
-  }
-}
-
 TEST_CASE("a result is permuted as its operands are", "[autograd][devices]") {
   on_every_device([](Device device) {
     const Tensor x = permute(randn({3, 40, 50}, device), {2, 0, 1});
@@ -202,21 +176,6 @@ TEST_CASE("a long sum and a norm with a large mean keep their digits", "[autogra
   CHECK_CLOSE(mean(full({1 << 25}, 0.1)), full({}, 0.1), 1e-6);
   CHECK_CLOSE(layer_norm(tensor({1e4 - 1, 1e4 + 1}), ones({2}), zeros({2})), tensor({-1, 1}));
   CHECK(mean(full({1000}, 1000, {DType::f16})).item() == 1000);
-}
-
-TEST_CASE("the number of threads does not change a single bit", "[autograd]") {
-  const auto compute = [](int threads) {
-    const int before = thread_count();
-    set_thread_count(threads);
-    manual_seed(3);
-    const Tensor w = with_grad(randn({96, 130}));
-    const Tensor hidden = linear(dropout(randn({500, 130}), 0.1), w, {}, Activation::gelu);
-    const Tensor mixed = attention({hidden, {200, 300}}, {.heads = 2});
-    backward(mean(square(layer_norm(mixed, ones({32}), zeros({32})) - 1)) + sum(sin(mixed)));
-    set_thread_count(before);
-    return grad_of(w);
-  };
-  CHECK_CLOSE(compute(1), compute(5), 0);
 }
 
 }  // namespace

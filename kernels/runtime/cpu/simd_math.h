@@ -55,14 +55,18 @@ constexpr float kLog2Low = -2.12194440e-4f;
 
 /// e^x = 2^n e^r with |r| at most log(2) / 2, where seven terms of the Taylor series are enough.
 /// Attention spends much of its time here, and this takes half the instructions of Highway's.
-HWY_INLINE Real exp(Real x) {
-  x = select(x < -105, -105, select(x > 89, 89, x));  // beyond these it is 0 or infinite anyway
+HWY_INLINE Real exp_of_moderate(Real x) {
   const Real n = round(x * 1.44269504f);
   const Real r = x - n * kLog2High + n * -kLog2Low;
   const Real series =
       1 + r * (1 + r * (1 / 2.0f +
                         r * (1 / 6.0f + r * (1 / 24.0f + r * (1 / 120.0f + r * (1 / 720.0f))))));
   return times_power_of_two(series, n);
+}
+
+/// Beyond these limits it is 0 or infinite anyway.
+HWY_INLINE Real exp(Real x) {
+  return exp_of_moderate(select(x < -105, -105, select(x > 89, 89, x)));
 }
 
 /// The slow way, through the C library.
@@ -162,7 +166,7 @@ HWY_INLINE Real erf(Real x) {
            t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
   const Real square = x * x;
   // Stopping at e^-30 changes nothing beside 1, and keeps clear of the slow subnormal numbers.
-  const Real magnitude = 1 - polynomial * exp(select(square < 30, -square, -30));
+  const Real magnitude = 1 - polynomial * exp_of_moderate(select(square < 30, -square, -30));
   const Real series = x * (1.128379167f + square * (-0.376126389f + square * 0.112837917f));
   return select(square < 0.015f, series, select(x < 0, -magnitude, magnitude));
 }
