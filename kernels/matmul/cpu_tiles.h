@@ -64,9 +64,9 @@ class Upcoming {
                               : Part{{first, stride, rows}, into_line + bytes};
   }
 
-  /// The next lines to fetch, at most `count`, or when there are none, `idle`.
-  Lines take(int64_t count, const void* idle) {
-    if (taken_ == added_) return {static_cast<const char*>(idle), 0, 1};
+  /// The next lines to fetch, at most `count`.
+  Lines take(int64_t count) {
+    if (taken_ == added_) return {};
     Part& part = parts_[taken_];
     const auto [first, stride, rows] = part.column;
     const Lines lines{first + part.done * stride, stride, lesser(count, rows - part.done)};
@@ -120,9 +120,7 @@ HWY_NOINLINE void multiply_tile(const Rows& out, const Words& start, const Words
   }
 
   const int64_t step = a.column_stride;
-#pragma GCC unroll 2
-  for (int64_t k = 0; k < depth; ++k) {
-    __builtin_prefetch(upcoming.first + lesser(k, upcoming.count - 1) * upcoming.stride, 0, 2);
+  const auto add_products = [&](int64_t k) HWY_ATTR __attribute__((always_inline)) {
     Real b[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) b[v] = Chunk{v * kLanes}.load(panel + k * kPanelWidth);
@@ -134,7 +132,15 @@ HWY_NOINLINE void multiply_tile(const Rows& out, const Words& start, const Words
       for (int v = 0; v < kVectors; ++v)
         sums[r][v] = multiply_add_words<kPairs>(word, b[v], sums[r][v]);
     }
+  };
+  // With AVX2, even a prefetch of nothing would cost a twelfth of the speed. Hence two loops.
+  const auto [first, stride, count] = upcoming;
+  for (int64_t k = 0; k < count; ++k) {
+    __builtin_prefetch(first + k * stride, 0, 2);
+    add_products(k);
   }
+#pragma GCC unroll 2
+  for (int64_t k = count; k < depth; ++k) add_products(k);
 
   const Rows to = out;
   const Words from = start;
@@ -172,7 +178,7 @@ inline void multiply_panels(Rows out, Words start, Words a, const Panels& b, int
       const int64_t width = lesser(kPanelWidth, columns - c);
       tiles[ceil_div(width, kLanes) - 1](out.from(r, c), start.from(r, c), a.from(r, 0), b.panel(c),
                                          lesser(kTileRows, rows - r), words, width,
-                                         upcoming.take(words, b.data));
+                                         upcoming.take(words));
     }
   }
 }
