@@ -15,16 +15,13 @@ HWY_INLINE Real normalise(Real x, RowStatistics row) {
 
 // Two passes: the one-pass formula mean(x^2) - mean(x)^2 cancels badly when the mean is large.
 RowStatistics measure_row(const float* in, int64_t length, float epsilon, bool centred) {
-  Real sum = 0;
-  for (const Chunk at : Chunks{centred ? length : 0}) sum += at.load(in);
-  const float mean = sum_of_lanes(sum) / static_cast<float>(length);
-
-  Real squares = 0;
-  for (const Chunk at : Chunks{length}) {
+  const float sum = sum_over(centred ? length : 0, [=](Chunk at) HWY_ATTR { return at.load(in); });
+  const float mean = sum / static_cast<float>(length);
+  const float squares = sum_over(length, [=](Chunk at) HWY_ATTR {
     const Real deviation = at.load(in, mean) - mean;
-    squares += deviation * deviation;
-  }
-  return {mean, 1 / sqrtf(sum_of_lanes(squares) / static_cast<float>(length) + epsilon)};
+    return deviation * deviation;
+  });
+  return {mean, 1 / sqrtf(squares / static_cast<float>(length) + epsilon)};
 }
 
 void layer_norm(const LayerNorm& job) {

@@ -88,11 +88,31 @@ HWY_INLINE hn::Vec<Tag> load_some(Tag tag, const void* from, int64_t count) {
              : hn::LoadN(tag, elements, count);
 }
 
+/// Stores less than a vector, in one piece for each bit of `count`.
+template <class Tag>
+HWY_INLINE void store_by_halves(hn::TFromD<Tag>* to, int64_t count, hn::Vec<Tag> x) {
+  if constexpr (constexpr int64_t kHalf = hn::MaxLanes(Tag()) / 2; kHalf > 0) {
+    const hn::Half<Tag> half;
+    auto rest = hn::LowerHalf(half, x);
+    if ((count & kHalf) != 0) {
+      hn::StoreU(rest, half, to);
+      to += kHalf;
+      rest = hn::UpperHalf(half, x);
+    }
+    store_by_halves<hn::Half<Tag>>(to, count, rest);
+  }
+}
+
 template <class Tag>
 HWY_INLINE void store_some(Tag tag, void* to, int64_t count, hn::Vec<Tag> x) {
   auto* elements = static_cast<hn::TFromD<Tag>*>(to);
-  const bool is_whole = count >= static_cast<int64_t>(hn::MaxLanes(tag));
-  HWY_LIKELY(is_whole) ? hn::StoreU(x, tag, elements) : hn::StoreN(x, tag, elements, count);
+  if (HWY_LIKELY(count >= static_cast<int64_t>(hn::MaxLanes(tag)))) {
+    hn::StoreU(x, tag, elements);
+  } else if constexpr (HWY_TARGET == HWY_AVX2) {
+    store_by_halves<Tag>(elements, count, x);  // AMD's older cores are slow at masked stores
+  } else {
+    hn::StoreN(x, tag, elements, count);
+  }
 }
 
 // Interleaving the upper half of a square's rows with the lower half, log2(kSide) times over,
@@ -175,6 +195,21 @@ struct Chunks {
   HWY_INLINE Iterator begin() const { return {{0, length}}; }
   HWY_INLINE static std::default_sentinel_t end() { return {}; }
 };
+
+/// The sum of `term(at)` over the chunks of an array. Four sums hide the wait for each one's
+/// result.
+template <class Term>
+HWY_INLINE float sum_over(int64_t length, const Term& term) {
+  constexpr int kSums = 4;
+  Real sums[kSums] = {0, 0, 0, 0};
+  int64_t start = 0;
+  for (; start + kSums * kLanes <= length; start += kSums * kLanes) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kSums; ++i) sums[i] += term(Chunk{start + i * kLanes});
+  }
+  for (; start < length; start += kLanes) sums[0] += term(Chunk{start, length - start});
+  return sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
 
 HWY_INLINE void copy_floats(MutableFloats to, Floats from, int64_t count) {
   for (const Chunk at : Chunks{count}) at.store(to, at.load(from));
