@@ -84,3 +84,6 @@ set_source_files_properties(elementwise/cpu.cpp PROPERTIES COMPILE_OPTIONS -fope
 # Without these, GCC keeps the integer tile's sums in memory and runs at a third of the speed.
 set_source_files_properties(quant/cpu.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-coalesce-vars>")
+# Many loops ask whether their array is bf16. This asks once, and compiles a loop for each answer.
+set_property(SOURCE elementwise/cpu.cpp matmul/cpu.cpp window/cpu.cpp
+  APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-funswitch-loops>)
