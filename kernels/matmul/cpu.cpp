@@ -112,26 +112,15 @@ void multiply_blocked(const Matmul& job, Rectangle part) {
   }
 }
 
-// A linear layer on very few examples: plain dot products, four at a time to keep the core busy.
+// A linear layer on very few examples: plain dot products, which read the weights in one stream.
 void multiply_by_dots(const Matmul& job, Rectangle part) {
-  constexpr int kDots = 4;
-  const int64_t last = part.column + part.columns - 1;
-  for (int64_t c = part.column; c <= last; c += kDots) {
+  for (int64_t c = part.column; c < part.column + part.columns; ++c) {
+    const Floats b = job.b.at(0, c);
+    const float bias = job.bias != nullptr ? job.bias[c] : 0;
     for (int64_t r = part.row; r < part.row + part.rows; ++r) {
-      Real sums[kDots] = {0, 0, 0, 0};
-      for (const Chunk at : Chunks{job.depth}) {
-        const Real a = at.load(job.a.at(r, 0));
-#pragma GCC unroll 4
-        for (int i = 0; i < kDots; ++i) {
-          sums[i] = multiply_add(a, at.load(job.b.at(0, lesser(c + i, last))), sums[i]);
-        }
-      }
-#pragma GCC unroll 4
-      for (int i = 0; i < kDots; ++i) {
-        if (c + i > last) break;
-        const float bias = job.bias != nullptr ? job.bias[c + i] : 0;
-        job.out.f32()[r * job.columns + c + i] = sum_of_lanes(sums[i]) + bias;
-      }
+      const Floats a = job.a.at(r, 0);
+      job.out.f32()[r * job.columns + c] =
+          sum_over(job.depth, [=](Chunk at) HWY_ATTR { return at.load(a) * at.load(b); }) + bias;
     }
   }
   finish(job, part, result_rows(job, part));
