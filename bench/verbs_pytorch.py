@@ -18,6 +18,12 @@ Result = dict[str, Any]
 Batch = list[torch.Tensor]  # the labels, and then the model's arguments
 
 
+def with_channels_last(model: Any) -> torch.nn.Module:
+    """PyTorch's convolutions are fastest that way."""
+    converted: torch.nn.Module = model.to(memory_format=torch.channels_last)
+    return converted
+
+
 def open_model(folder: str) -> torch.nn.Module:
     config = json.loads(Path(folder, "config.json").read_text())
     kind, keys = {
@@ -27,7 +33,7 @@ def open_model(folder: str) -> torch.nn.Module:
     }[config["model_type"]]
     model: torch.nn.Module = kind(**{key: config[key] for key in keys})
     model.load_state_dict(load_file(f"{folder}/model.safetensors"), assign=True)
-    return model.eval()
+    return with_channels_last(model).eval()
 
 
 def digits(folder: str, part: str, count: int = -1) -> Batch:
@@ -102,7 +108,7 @@ def start_training(flags: Namespace) -> tuple[torch.nn.Module, Iterable[Batch], 
         model, data, size = writer, [windows[:, 1:], windows[:, :-1]], 16
     else:
         model, data, size = (
-            MLP() if flags.model == "mlp" else CNN(),
+            MLP() if flags.model == "mlp" else with_channels_last(CNN()),
             digits(flags.data, "train"),
             64,
         )
@@ -121,7 +127,7 @@ def train(flags: Namespace) -> Result:
         optimizer.zero_grad()
         steps += 1
     accuracy(model, held_out)
-    save_file(model.state_dict(), flags.out)
+    save_file({name: x.contiguous() for name, x in model.state_dict().items()}, flags.out)
     return {"steps": steps}
 
 
