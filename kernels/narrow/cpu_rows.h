@@ -68,8 +68,20 @@ HWY_INLINE Real add_dealt_out(Real sum, Real x, Real values, uint64_t bits) {
   const auto dealt = _mm512_mask_expand_ps(values.lanes.raw, mask, values.lanes.raw);
   return hn::Vec<FloatTag>{_mm512_mask3_fmadd_ps(x.lanes.raw, dealt, sum.lanes.raw, mask)};
 #else
-  const auto mask = hn::LoadMaskBits(kFloats, reinterpret_cast<const uint8_t*>(&bits));
-  return multiply_add(x, hn::Expand(values.lanes, mask), sum);
+  // For each pattern of bits, the value that each lane takes, or -1. Highway's Expand has such a
+  // table too, but GCC builds that anew in every call, which is thirty times as slow.
+  alignas(32) static constexpr auto kSources = [] {
+    std::array<std::array<int32_t, kLanes>, 1 << kLanes> sources{};
+    for (size_t pattern = 0; pattern < sources.size(); ++pattern) {
+      for (int lane = 0, next = 0; lane < kLanes; ++lane)
+        sources[pattern][lane] = (pattern >> lane & 1) != 0 ? next++ : -1;
+    }
+    return sources;
+  }();
+  const auto sources = hn::Load(kIntegers, kSources[bits].data());
+  const auto indices = hn::IndicesFromVec(kFloats, hn::Max(sources, hn::Zero(kIntegers)));
+  const auto dealt = hn::BitCast(kIntegers, hn::TableLookupLanes(values.lanes, indices));
+  return multiply_add(x, hn::BitCast(kFloats, hn::IfNegativeThenZeroElse(sources, dealt)), sum);
 #endif
 }
 
