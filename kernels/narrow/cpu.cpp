@@ -52,24 +52,37 @@ HWY_INLINE float dot_product(const float* in, Row row, int64_t inputs) {
   return sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
+// A group may be only two vectors long. A loop over each would take longer to start than to run, so
+// one loop goes over the whole row.
 template <class Row>
 HWY_INLINE float dot_product_in_groups(const float* in, Row row, const NarrowWeights& w,
                                        int64_t group) {
+  Real scale = 0;
+  Real shift = 0;
+  int64_t next_group = 0;
+  const auto enter = [&](int64_t start) HWY_ATTR __attribute__((always_inline)) {
+    if (start != next_group) return;
+    scale = w.scales[group];
+    shift = -w.zero_point(group) * w.scales[group];
+    next_group += w.group_size;
+    ++group;
+  };
+  const auto add = [&](Real & sum, Chunk at) HWY_ATTR __attribute__((always_inline)) {
+    sum = multiply_add(at.load(in), multiply_add(row.read(at), scale, shift), sum);
+  };
+
   Real even = 0;
   Real odd = 0;
-  for (int64_t start = 0; start < w.inputs; ++group) {
-    const Real scale = w.scales[group];
-    const Real shift = -w.zero_point(group) * w.scales[group];
-    const auto add = [&](Real & sum, Chunk at) HWY_ATTR __attribute__((always_inline)) {
-      sum = multiply_add(at.load(in), multiply_add(row.read(at), scale, shift), sum);
-    };
-    const int64_t end = lesser(start + w.group_size, w.inputs);
-    for (; start + 2 * kLanes <= end; start += 2 * kLanes) {
-      row.fetch_ahead({start});
-      add(even, {start});
-      add(odd, {start + kLanes});
-    }
-    for (; HWY_UNLIKELY(start < end); start += kLanes) add(even, {start, end - start});
+  int64_t start = 0;
+  for (; start + 2 * kLanes <= w.inputs; start += 2 * kLanes) {
+    enter(start);
+    row.fetch_ahead({start});
+    add(even, {start});
+    add(odd, {start + kLanes});
+  }
+  for (; start < w.inputs; start += kLanes) {
+    enter(start);
+    add(even, {start, w.inputs - start});
   }
   return sum_of_lanes(even + odd);
 }

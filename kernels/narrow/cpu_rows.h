@@ -24,6 +24,13 @@ HWY_INLINE Real load_elements(const uint8_t* first, int64_t count) {
   } else if constexpr (kElement == Element::i8) {
     const auto codes = load_some(hn::Rebind<int8_t, FloatTag>(), first, count);
     return hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, codes));
+  } else if constexpr (kLanes == 8) {
+    // One word holds all the codes, and each lane shifts its own to the bottom.
+    const hn::Full32<uint8_t> four;
+    const auto word = hn::ResizeBitCast(kIntegers, load_some(four, first, ceil_div(count, 2)));
+    const auto shifts = hn::ShiftLeft<2>(hn::Iota(kIntegers, 0));
+    const auto codes = hn::And(hn::Shr(hn::BroadcastLane<0>(word), shifts), hn::Set(kIntegers, 15));
+    return Real(hn::ConvertTo(kFloats, codes)) - 8;
   } else {
     // Each byte widens to two, and its high half moves into the second.
     const hn::Repartition<uint16_t, ByteTag> pairs;
