@@ -94,6 +94,13 @@ std::vector<CsvRow> parse_table(std::string_view text, const Header& header, int
   return rows;
 }
 
+// libcsv does this only for a field without quotes, and programs differ in which fields they quote.
+std::string without_padding(std::string field) {
+  field.erase(field.find_last_not_of(" \t") + 1);
+  field.erase(0, field.find_first_not_of(" \t"));
+  return field;
+}
+
 LabelledTexts read_rows(std::vector<CsvRow> rows, const Header& header, const Labels& kept) {
   const Names& names = rows.front().fields;
   const auto repeats_header = [&](const CsvRow& row) {  // as in files that were joined
@@ -118,7 +125,7 @@ LabelledTexts read_rows(std::vector<CsvRow> rows, const Header& header, const La
           rows[i].line, fields.size(), names.size());
     result.labels.emplace_back(trim(fields[header.label]));
     check(!result.labels.back().empty(), "line {} has no label", rows[i].line);
-    result.texts.push_back(std::move(fields[header.text]));
+    result.texts.push_back(without_padding(std::move(fields[header.text])));
   }
   if (const std::optional<Doubt> doubt = find_doubtful_label(result.labels, kept)) {
     fail(

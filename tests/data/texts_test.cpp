@@ -19,17 +19,17 @@ LabelledTexts read(const std::string& content, const TextOptions& options = {}) 
 }
 
 TEST_CASE("a table gives the same rows however it was saved", "[data]") {
-  const std::string content =
-      GENERATE(as<std::string>(), "text,label\n\"a, \"\"b\"\"\",1\nc; d,0\n",
-               "\uFEFFText,LABEL\r\n\"a, \"\"b\"\"\",1\r\nc; d,0",
-               "text,label\r\"a, \"\"b\"\"\",1\rc; d,0\r",
-               "sep=;\nSentiment;Review\n1;\"a, \"\"b\"\"\"\n0;\"c; d\"\n",
-               "text\tlabel\na, \"b\"\t1\nc; d\t0\n",
-               "My \"best\" reviews,,\n\n,,\nid, text , label,\n7,\"a, \"\"b\"\"\", "
-               "1.0,\n\n,,\n8,c; d,0\n\n",
-               "\uFEFFtext,label\n\"a, \"\"b\"\"\",1\n\uFEFFText,Label\nc; d,0\n",
-               "text,label,\"long\nname\"\n\"a, \"\"b\"\"\",1,x,\nc; d,0,y,\n",
-               "text|label\n\"a, \"\"b\"\"\"|1\ntext|label\nc; d|0\n");
+  const std::string content = GENERATE(
+      as<std::string>(), "text,label\n\"a, \"\"b\"\"\",1\nc; d,0\n",
+      "\uFEFFText,LABEL\r\n\"a, \"\"b\"\"\",1\r\nc; d,0",
+      "text,label\r\"a, \"\"b\"\"\",1\rc; d,0\r",
+      "sep=;\nSentiment;Review\n1;\"a, \"\"b\"\"\"\n0;\"c; d\"\n",
+      "text\tlabel\na, \"b\"\t1\nc; d\t0\n", "text,label\n\" a, \"\"b\"\"\t \",1\n c; d\t ,0\n",
+      "My \"best\" reviews,,\n\n,,\nid, text , label,\n7,\"a, \"\"b\"\"\", "
+      "1.0,\n\n,,\n8,c; d,0\n\n",
+      "\uFEFFtext,label\n\"a, \"\"b\"\"\",1\n\uFEFFText,Label\nc; d,0\n",
+      "text,label,\"long\nname\"\n\"a, \"\"b\"\"\",1,x,\nc; d,0,y,\n",
+      "text|label\n\"a, \"\"b\"\"\"|1\ntext|label\nc; d|0\n");
   CAPTURE(content);
   const LabelledTexts table = read(content);
   CHECK(table.texts == Strings{"a, \"b\"", "c; d"});
@@ -58,6 +58,7 @@ TEST_CASE("a table that is ambiguous or damaged is refused with its line", "[dat
   CHECK_FAILS(read("text,label\ngood,really,\nbad,0\n"), "line 2 has 3 fields");
   CHECK_FAILS(read("label\ttext\n1\t\"It begins\n0\tbad\n1\tand ends\"\n"), "may be several rows");
   CHECK_FAILS(read("text\tlabel\n\"a\"\t\"1\"\n5\" disk\t1\n"), "line 3: a quote is out of place");
+  CHECK_FAILS(read("text\tlabel\n\"\t1\nends\"\t0\n"), "may be several rows");
   CHECK_FAILS(read("text,label\na\n"), "line 2 has 1 fields");
   for (const std::string twin : {"pos.", "ｐｏｓ", "pós", "po\u0301s"}) {
     CHECK_FAILS(read("text,label\na,pos\nb," + twin), "look alike");
