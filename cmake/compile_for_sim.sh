@@ -11,6 +11,8 @@ flags=(-O0 -g -fno-lto -fno-builtin -fno-strict-aliasing -fno-omit-frame-pointer
 if [[ $("$1" --version) == *clang* ]]; then
   flags+=(-fsanitize=array-bounds -fstandalone-debug -mllvm -tsan-instrument-read-before-write
     -mllvm -tsan-instrument-func-entry-exit=0)
+  # In Clang's DWARF 5, libbacktrace puts the build folder before a path that is absolute already.
+  flags+=(-gdwarf-4)
 else
   flags+=(-fsanitize=bounds --param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-var-tracking
     "-fsanitize-recover=bounds,integer-divide-by-zero")

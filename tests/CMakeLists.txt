@@ -82,11 +82,13 @@ set_tests_properties(assignments PROPERTIES FIXTURES_REQUIRED classroom)
 add_test(NAME debugger COMMAND wick_tests --warn NoAssertions "[debugger]")
 
 # Clang and GCC place their hooks differently, so the faulty kernels also go through Clang.
+# It names their file differently when the build folder is far from the source, as it is told here.
 find_program(CLANG NAMES clang++ clang++-14)
 if(CLANG)
   set(script "${PROJECT_SOURCE_DIR}/cmake/compile_for_sim.sh")
   add_custom_command(OUTPUT faults_clang.o DEPFILE faults_clang.d DEPENDS "${script}" VERBATIM
     COMMAND bash "${script}" "${CLANG}" -std=c++20 -fPIC -DWICK_SIM_KERNELS "-I${PROJECT_SOURCE_DIR}"
+            -fdebug-compilation-dir=/elsewhere
             -MD -MF faults_clang.d -o faults_clang.o -c -x c++ "${CMAKE_CURRENT_SOURCE_DIR}/kernels/faults.cu")
   add_executable(checker_clang faults_clang.o)
   target_link_libraries(checker_clang PRIVATE wick_test_runner)
