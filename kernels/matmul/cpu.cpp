@@ -119,8 +119,8 @@ void multiply_by_dots(const Matmul& job, Rectangle part) {
     const float bias = job.bias != nullptr ? job.bias[c] : 0;
     for (int64_t r = part.row; r < part.row + part.rows; ++r) {
       const Floats a = job.a.at(r, 0);
-      job.out.f32()[r * job.columns + c] =
-          sum_over(job.depth, [=](Chunk at) HWY_ATTR { return at.load(a) * at.load(b); }) + bias;
+      const auto add = [=](Real sum, Chunk at) HWY_ATTR { return sum + at.load(a) * at.load(b); };
+      job.out.f32()[r * job.columns + c] = sum_over(job.depth, add) + bias;
     }
   }
   finish(job, part, result_rows(job, part));

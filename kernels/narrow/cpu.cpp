@@ -30,26 +30,14 @@ void widen_row(MutableFloats out, const NarrowWeights& w, int64_t output) {
   }
 }
 
-// With one scale for the row, a weight costs only its widening and one multiply-add. Four sums hide
-// the wait for each one's result.
+// With one scale for the row, a weight costs only its widening and one multiply-add.
 template <class Row>
 HWY_INLINE float dot_product(const float* in, Row row, int64_t inputs) {
-  constexpr int kSums = 4;
-  Real sums[kSums] = {0, 0, 0, 0};
-  int64_t start = 0;
-  for (; start + kSums * kLanes <= inputs; start += kSums * kLanes) {
-#pragma GCC unroll 4
-    for (int i = 0; i < kSums; ++i) {
-      const Chunk at{start + i * kLanes};
-      if (i % 2 == 0) row.fetch_ahead(at);
-      sums[i] = row.add_products(sums[i], at.load(in), at);
-    }
-  }
-  for (; start < inputs; start += kLanes) {
-    const Chunk at{start, inputs - start};
-    sums[0] = row.add_products(sums[0], at.load(in), at);
-  }
-  return sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  return sum_over(
+      inputs, [&](Real sum, Chunk at) HWY_ATTR __attribute__((always_inline)) {
+        if (at.start % (2 * kLanes) == 0) row.fetch_ahead(at);
+        return row.add_products(sum, at.load(in), at);
+      });
 }
 
 // A group may be only two vectors long. A loop over each would take longer to start than to run, so

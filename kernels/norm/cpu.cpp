@@ -15,11 +15,12 @@ HWY_INLINE Real normalise(Real x, RowStatistics row) {
 
 // Two passes: the one-pass formula mean(x^2) - mean(x)^2 cancels badly when the mean is large.
 RowStatistics measure_row(const float* in, int64_t length, float epsilon, bool centred) {
-  const float sum = sum_over(centred ? length : 0, [=](Chunk at) HWY_ATTR { return at.load(in); });
+  const float sum = sum_over(centred ? length : 0,
+                             [=](Real total, Chunk at) HWY_ATTR { return total + at.load(in); });
   const float mean = sum / static_cast<float>(length);
-  const float squares = sum_over(length, [=](Chunk at) HWY_ATTR {
+  const float squares = sum_over(length, [=](Real total, Chunk at) HWY_ATTR {
     const Real deviation = at.load(in, mean) - mean;
-    return deviation * deviation;
+    return total + deviation * deviation;
   });
   return {mean, 1 / sqrtf(squares / static_cast<float>(length) + epsilon)};
 }

@@ -196,18 +196,18 @@ struct Chunks {
   HWY_INLINE static std::default_sentinel_t end() { return {}; }
 };
 
-/// The sum of `term(at)` over the chunks of an array. Four sums hide the wait for each one's
-/// result.
-template <class Term>
-HWY_INLINE float sum_over(int64_t length, const Term& term) {
+/// A sum over the chunks of an array, from left to right. `add(sum, at)` returns `sum` with a
+/// chunk's terms added. Four sums hide the wait for each one's result.
+template <class Add>
+HWY_INLINE float sum_over(int64_t length, const Add& add) {
   constexpr int kSums = 4;
   Real sums[kSums] = {0, 0, 0, 0};
   int64_t start = 0;
   for (; start + kSums * kLanes <= length; start += kSums * kLanes) {
 #pragma GCC unroll 4
-    for (int i = 0; i < kSums; ++i) sums[i] += term(Chunk{start + i * kLanes});
+    for (int i = 0; i < kSums; ++i) sums[i] = add(sums[i], Chunk{start + i * kLanes});
   }
-  for (; start < length; start += kLanes) sums[0] += term(Chunk{start, length - start});
+  for (; start < length; start += kLanes) sums[0] = add(sums[0], Chunk{start, length - start});
   return sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
